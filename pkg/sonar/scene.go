@@ -64,21 +64,6 @@ func InputNames() []string {
 	return names
 }
 
-// FloorDepth is the depth of the sea at a distance from the sonar.
-func (s *Scene) FloorDepth(distance float64) float64 {
-	near, middle, far := float64(s[FloorNear]), float64(s[FloorMiddle]), float64(s[FloorFar])
-	bend := float64(s[MiddleRange])
-	if distance <= bend {
-		return near + (middle-near)*distance/bend
-	}
-	return middle + (far-middle)*(distance-bend)/(MaxRange-bend)
-}
-
-// ActiveDepths counts the cells of column i that are not below the floor.
-func (s *Scene) ActiveDepths(i int) int {
-	return int(min(max(s.FloorDepth(CellRange(i))/DepthStep+0.5, 0), Depths))
-}
-
 // ImpossibleError says which input rules a scene out.
 type ImpossibleError struct {
 	Input  int
