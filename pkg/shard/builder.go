@@ -1,0 +1,96 @@
+package shard
+
+import (
+	"math"
+
+	"example.com/sounder/pkg/energy"
+	"example.com/sounder/pkg/internal/kernel"
+	"example.com/sounder/pkg/noise"
+)
+
+// Builder shuffles patterns into blocks as they arrive.
+//
+// A pattern is first put down as a row of its block, and the block is turned once it is full.
+type Builder struct {
+	layout  Layout
+	store   store
+	places  []int
+	added   int
+	pattern []float32
+}
+
+// store is where blocks live.
+type store interface {
+	Set
+	write(offset int, floats []float32) error
+}
+
+// NewBuilder prepares for exactly this many patterns. With a spool, the blocks live in it
+// and not in memory.
+func NewBuilder(layout Layout, patterns int, key noise.Key, spool *Spool) *Builder {
+	random := key.Stream()
+	b := &Builder{layout: layout, places: random.Perm(patterns), pattern: make([]float32, layout.Len()/Rows)}
+	blocks := (patterns + Rows - 1) / Rows
+	if spool != nil {
+		b.store = spool.reserve(blocks, layout.Len())
+	} else {
+		b.store = memory{kernel.Floats(blocks * layout.Len()), layout.Len()}
+	}
+	return b
+}
+
+// Add takes the next pattern, in the network's units.
+func (b *Builder) Add(inputs, targets []float32, weight float32) error {
+	b.added++
+	return b.put(b.places[b.added-1], inputs, targets, weight)
+}
+
+func (b *Builder) put(place int, inputs, targets []float32, weight float32) error {
+	width := len(b.pattern)
+	copy(b.pattern, inputs)
+	copy(b.pattern[b.layout.Inputs:], targets)
+	b.pattern[width-2], b.pattern[width-1] = weight, weight*float32(energy.CountActive(targets))
+	return b.store.write(place*width, b.pattern)
+}
+
+// Finish returns the blocks, once every pattern has been added.
+func (b *Builder) Finish() (Set, error) {
+	inputs, targets := make([]float32, b.layout.Inputs), make([]float32, b.layout.Outputs)
+	for i := range targets {
+		targets[i] = float32(math.NaN())
+	}
+	for place := len(b.places); place%Rows != 0; place++ {
+		if err := b.put(place, inputs, targets, 0); err != nil {
+			return nil, err
+		}
+	}
+	width := len(b.pattern)
+	scratch, turned := make(Block, b.layout.Len()), kernel.NewMatrix(width, Rows)
+	for i := range b.store.Len() {
+		block, err := b.store.Block(i, scratch)
+		if err != nil {
+			return nil, err
+		}
+		kernel.Transpose(turned, kernel.Matrix{Data: block, Rows: Rows, Cols: width, Stride: width})
+		if err := b.store.write(i*len(block), turned.Data); err != nil {
+			return nil, err
+		}
+	}
+	return b.store, nil
+}
+
+type memory struct {
+	floats   []float32
+	blockLen int
+}
+
+func (m memory) Len() int { return len(m.floats) / m.blockLen }
+
+func (m memory) Block(i int, _ Block) (Block, error) {
+	return m.floats[i*m.blockLen:][:m.blockLen], nil
+}
+
+func (m memory) write(offset int, floats []float32) error {
+	copy(m.floats[offset:], floats)
+	return nil
+}
