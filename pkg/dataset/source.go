@@ -38,7 +38,7 @@ type Set struct {
 
 // NewSet wraps numeric inputs and targets, naming them x1, x2, ... and y1, y2, ...
 func NewSet(x, y Matrix) *Set {
-	return &Set{&Schema{Inputs: numbered("x", x.Cols), Targets: numbered("y", y.Cols)}, x, y}
+	return &Set{&Schema{Inputs: numbered("x", x.Cols), Targets: numbered("y", y.Cols), Nameless: true}, x, y}
 }
 
 // Schema implements Source.
@@ -49,3 +49,28 @@ func (s *Set) Len() int { return s.X.Rows }
 
 // Scan implements Source.
 func (s *Set) Scan(visit func(x, y Matrix) error) error { return visit(s.X, s.Y) }
+
+// Load holds a Source in memory. It shares the numbers of one that is already there.
+func Load(source Source) (*Set, error) {
+	switch source := source.(type) {
+	case *Set:
+		return source, nil
+	case *File:
+		if x, y, ok := source.held(); ok {
+			return &Set{source.Schema(), x, y}, nil
+		}
+	}
+	schema := source.Schema()
+	set := &Set{schema, NewMatrix(source.Len(), Width(schema.Inputs)), NewMatrix(source.Len(), Width(schema.Targets))}
+	done := 0
+	err := source.Scan(func(x, y Matrix) error {
+		copy(set.X.Data[done*x.Cols:], x.Data)
+		copy(set.Y.Data[done*y.Cols:], y.Data)
+		done += x.Rows
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return set, nil
+}

@@ -1,0 +1,177 @@
+package dataset
+
+import (
+	"errors"
+	"slices"
+
+	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/table"
+)
+
+// File is a Source read from a table or a NumPy archive, in bounded memory.
+type File struct {
+	origin origin
+	layout *layout
+	plan   *plan
+	schema *Schema
+	rows   int
+	groups []int32
+	// store is nil for a large archive, which is decoded again at each Scan.
+	store *store
+	// anyTarget says that some row has a target.
+	anyTarget bool
+}
+
+// Open reads the file at path, or standard input for "-". Faults in the rows of a very large archive
+// show only in Scan. All others are found here.
+func Open(path string, options Options) (*File, error) {
+	o, err := openOrigin(path, options)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{origin: o, layout: o.layout()}
+	if f.plan, err = newPlan(f.layout, options); err == nil {
+		err = f.read()
+	}
+	if err == nil {
+		err = f.settle(options)
+	}
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *File) read() error {
+	p := f.plan
+	a, isArchive := f.origin.(*archive)
+	if isArchive && !a.fitsInMemory() && p.inputs.isPlain() && p.targets.isPlain() && p.group == nil {
+		f.rows = a.rows
+		return nil
+	}
+	f.store = new(store)
+	var err error
+	if isArchive && a.fitsInMemory() && a.isWhole(p) {
+		var x, y Matrix
+		if x, y, err = a.readWhole(p, f.tally); err == nil {
+			err = f.store.add(x, y)
+		}
+	} else {
+		err = f.origin.read(p, func(b *batch) error {
+			if err := f.tally(b); err != nil {
+				return err
+			}
+			return f.store.add(b.x, b.y)
+		})
+	}
+	switch {
+	case err != nil:
+		return err
+	case f.rows == 0:
+		return badinput.Errorf("%s has no rows of data", f.layout.path)
+	case !f.anyTarget:
+		return f.noTarget()
+	}
+	return nil
+}
+
+// tally codes a batch's categories and groups, and counts what is missing.
+func (f *File) tally(b *batch) error {
+	p := f.plan
+	if err := p.inputs.codeCategories(b.x, b.cells, false); err != nil {
+		return err
+	}
+	if err := p.targets.codeCategories(b.y, b.cells, true); err != nil {
+		return err
+	}
+	for row := range b.x.Rows {
+		for i, value := range b.x.Row(row) {
+			if isNaN(value) {
+				p.inputs[i].missing++
+			}
+		}
+		if p.group != nil {
+			label, err := b.cells.label(row, p.group.col)
+			if err != nil {
+				return err
+			}
+			f.groups = append(f.groups, int32(p.group.coder.code(label)))
+		}
+	}
+	f.rows += b.x.Rows
+	f.anyTarget = f.anyTarget || hasValue(b.y)
+	return nil
+}
+
+func hasValue(m Matrix) bool {
+	return slices.ContainsFunc(m.Data, func(value float32) bool { return !isNaN(value) })
+}
+
+func (f *File) noTarget() error {
+	if len(f.plan.targets) == 0 {
+		return nil
+	}
+	return badinput.Errorf("%s has no active target: every value of %s is missing", f.layout.path, table.List(Names(f.plan.targets.columns())))
+}
+
+// Schema implements Source.
+func (f *File) Schema() *Schema { return f.schema }
+
+// Len implements Source.
+func (f *File) Len() int { return f.rows }
+
+// Scan implements Source.
+func (f *File) Scan(visit func(x, y Matrix) error) error {
+	if f.store == nil {
+		return f.scanArchive(visit)
+	}
+	var xBuffer, yBuffer []float32
+	step := f.rows
+	if !f.plan.inputs.isPlain() || !f.plan.targets.isPlain() {
+		step = max(1, 4*batchCells/(Width(f.schema.Inputs)+Width(f.schema.Targets)))
+	}
+	return f.store.scan(func(x, y Matrix) error {
+		for from := 0; from < x.Rows; from += step {
+			to := min(from+step, x.Rows)
+			if err := visit(f.plan.inputs.encode(x.Slice(from, to), &xBuffer), f.plan.targets.encode(y.Slice(from, to), &yBuffer)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (f *File) scanArchive(visit func(x, y Matrix) error) error {
+	anyTarget := false
+	err := f.origin.read(f.plan, func(b *batch) error {
+		anyTarget = anyTarget || hasValue(b.y)
+		return visit(b.x, b.y)
+	})
+	if err == nil && !anyTarget {
+		return f.noTarget()
+	}
+	return err
+}
+
+// held returns all the rows, if they lie in memory in one piece as Scan would give them.
+func (f *File) held() (x, y Matrix, ok bool) {
+	if f.store == nil || len(f.store.held) != 1 || f.store.file != nil || !f.plan.inputs.isPlain() || !f.plan.targets.isPlain() {
+		return x, y, false
+	}
+	return f.store.held[0][0], f.store.held[0][1], true
+}
+
+// Groups numbers each row's group from 0, in order of first appearance. It is nil without Options.Group.
+// Rows with no value in that column form one group.
+func (f *File) Groups() []int32 { return f.groups }
+
+// Close releases the file and its temporary copy. A Set loaded from it stays valid.
+func (f *File) Close() error {
+	err := f.origin.Close()
+	if f.store != nil {
+		err = errors.Join(err, f.store.close())
+		f.store.held = nil
+	}
+	return err
+}
