@@ -32,12 +32,19 @@ func Draw(seed uint64, index int) Scene {
 	set(Scattering, -90, -65)
 	s[GrainSize] = float32(math.Exp2(-between(0, 7)))
 
-	surface, deep, mixed, scale := between(6, 26), between(3, 6), between(5, 100), between(60, 250)
+	water := thermocline{between(6, 26), between(3, 6), between(5, 100), between(60, 250)}
 	for i, depth := range profileDepths {
-		celsius := deep + (surface-deep)*math.Exp(-max(depth-mixed, 0)/scale) + 0.08*random.NormFloat64()
+		celsius := water.celsius(depth) + 0.08*random.NormFloat64()
 		s[SoundSpeed+i] = float32(soundSpeed(celsius, depth))
 	}
 	return s
+}
+
+// thermocline is a mixed layer over water that cools with depth.
+type thermocline struct{ surface, deep, mixedDepth, scale float64 }
+
+func (t thermocline) celsius(depth float64) float64 {
+	return t.deep + (t.surface-t.deep)*math.Exp(-max(depth-t.mixedDepth, 0)/t.scale)
 }
 
 // soundSpeed is Mackenzie's (1981) formula at a salinity of 35.

@@ -72,7 +72,7 @@ type ImpossibleError struct {
 }
 
 func (e *ImpossibleError) Error() string {
-	return fmt.Sprintf("column %d (%s) is %g, but %s", e.Input+1, InputNames()[e.Input], e.Value, e.Reason)
+	return fmt.Sprintf("%s (column %d of a scene) is %g, but %s", InputNames()[e.Input], e.Input+1, e.Value, e.Reason)
 }
 
 // Validate returns an *ImpossibleError for a scene that cannot exist. Unusual scenes pass.
@@ -84,7 +84,7 @@ func (s *Scene) Validate() error {
 	}
 	for _, input := range []int{SourceDepth, ReceiverDepth} {
 		if s[input] > s[FloorNear] {
-			return &ImpossibleError{input, s[input], fmt.Sprintf("the floor at the sonar (column %d) is only %g m deep", FloorNear+1, s[FloorNear])}
+			return &ImpossibleError{input, s[input], fmt.Sprintf("floor_near is only %g m deep", s[FloorNear])}
 		}
 	}
 	return nil
