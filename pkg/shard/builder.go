@@ -1,9 +1,9 @@
 package shard
 
 import (
+	"errors"
 	"math"
 
-	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/noise"
 )
@@ -39,28 +39,35 @@ func NewBuilder(layout Layout, patterns int, key noise.Key, spool *Spool) *Build
 	return b
 }
 
-// Add takes the next pattern, in the network's units.
-func (b *Builder) Add(inputs, targets []float32, weight float32) error {
-	b.added++
-	return b.put(b.places[b.added-1], inputs, targets, weight)
+var errCount = errors.New("the number of rows changed while the data was being read")
+
+// Add takes the next pattern, in the network's units, and its number of active targets.
+func (b *Builder) Add(inputs, targets []float32, weight float32, active int) error {
+	if b.added++; b.added > len(b.places) {
+		return errCount
+	}
+	return b.put(b.places[b.added-1], inputs, targets, weight, active)
 }
 
-func (b *Builder) put(place int, inputs, targets []float32, weight float32) error {
+func (b *Builder) put(place int, inputs, targets []float32, weight float32, active int) error {
 	width := len(b.pattern)
 	copy(b.pattern, inputs)
 	copy(b.pattern[b.layout.Inputs:], targets)
-	b.pattern[width-2], b.pattern[width-1] = weight, weight*float32(energy.CountActive(targets))
+	b.pattern[width-2], b.pattern[width-1] = weight, weight*float32(active)
 	return b.store.write(place*width, b.pattern)
 }
 
 // Finish returns the blocks, once every pattern has been added.
 func (b *Builder) Finish() (Set, error) {
+	if b.added != len(b.places) {
+		return nil, errCount
+	}
 	inputs, targets := make([]float32, b.layout.Inputs), make([]float32, b.layout.Outputs)
 	for i := range targets {
 		targets[i] = float32(math.NaN())
 	}
 	for place := len(b.places); place%Rows != 0; place++ {
-		if err := b.put(place, inputs, targets, 0); err != nil {
+		if err := b.put(place, inputs, targets, 0, 0); err != nil {
 			return nil, err
 		}
 	}

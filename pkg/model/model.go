@@ -1,0 +1,55 @@
+// Package model is a trained predictor in the user's units, and its file.
+package model
+
+import (
+	"errors"
+	"fmt"
+
+	"example.com/sounder/pkg/active"
+	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/energy"
+	"example.com/sounder/pkg/mlp"
+)
+
+// Model is an input transform, one or more networks, an output transform, and a rule for active outputs.
+type Model struct {
+	Schema *dataset.Schema `json:"schema"`
+	Inputs Scaling         `json:"input_scaling"`
+	// Nets have the same inputs and heads. Their logits are averaged.
+	Nets    []*mlp.Net `json:"nets"`
+	Outputs Scaling    `json:"output_scaling"`
+	// Seen counts the training rows in which each output was active. One never seen is predicted as NaN.
+	Seen []int `json:"seen"`
+	// Active, if set, says from the inputs which outputs exist.
+	Active *active.Rule `json:"active,omitempty"`
+	// Lowest and Highest bound each input in the training data.
+	Lowest  []float32 `json:"lowest"`
+	Highest []float32 `json:"highest"`
+	// Energy is what the model was trained on, with its jitter in the data's units.
+	Energy energy.Spec `json:"energy"`
+}
+
+// Heads divides the model's outputs into numbers and classes.
+func (m *Model) Heads() mlp.Heads { return m.Nets[0].Heads }
+
+// Validate refuses a model whose parts do not fit together.
+func (m *Model) Validate() error {
+	if m.Schema == nil || len(m.Nets) == 0 {
+		return errors.New("the model has no columns or no network")
+	}
+	inputs, outputs := dataset.Width(m.Schema.Inputs), dataset.Width(m.Schema.Targets)
+	for _, net := range m.Nets {
+		if net == nil || net.Inputs != inputs || net.Outputs() != outputs {
+			return fmt.Errorf("a network does not have the %d inputs and %d outputs of the model's columns", inputs, outputs)
+		}
+	}
+	if !m.Inputs.covers(inputs) || !m.Outputs.covers(outputs) || len(m.Seen) != outputs || len(m.Lowest) != inputs || len(m.Highest) != inputs {
+		return errors.New("the model's scaling does not match its columns")
+	}
+	if m.Active != nil {
+		if err := m.Active.Check(inputs, outputs); err != nil {
+			return err
+		}
+	}
+	return m.Energy.Validate(inputs)
+}

@@ -1,0 +1,67 @@
+package train
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/energy"
+	"example.com/sounder/pkg/mlp"
+	"example.com/sounder/pkg/search"
+)
+
+// Effort trades time for accuracy.
+type Effort string
+
+// The efforts.
+const (
+	Quick  Effort = "quick"
+	Normal Effort = "normal"
+	Best   Effort = "best"
+)
+
+// Efforts lists every effort.
+var Efforts = []Effort{Quick, Normal, Best}
+
+// MaxScale bounds Options.Scale.
+const MaxScale = 512
+
+// Options are the user's choices. What is left at zero is chosen from the data.
+type Options struct {
+	Method     search.Method  `json:"method,omitempty"`
+	Effort     Effort         `json:"effort,omitempty"`
+	Hidden     []int          `json:"hidden,omitempty"`
+	Activation mlp.Activation `json:"activation,omitempty"`
+	Loss       energy.Loss    `json:"loss,omitempty"`
+	// AMSE divides each pattern's energy by its number of active outputs.
+	AMSE bool `json:"amse,omitempty"`
+	// Jitter gives standard deviations in the data's units: "0.22" for every input, or
+	// "tau*=0.1,g*=2%", where a percentage is of the column's own standard deviation.
+	Jitter string `json:"jitter,omitempty"`
+	// JitterCovariance gives a full covariance instead.
+	JitterCovariance [][]float64 `json:"jitter_covariance,omitempty"`
+	Seed             uint64      `json:"seed,omitempty"`
+	// Rounds runs exactly that many. Time paces the schedule by training time.
+	Rounds int           `json:"rounds,omitempty"`
+	Time   time.Duration `json:"time,omitempty"`
+	// Scale makes each round this many times larger, to keep more cores busy.
+	Scale int `json:"scale,omitempty"`
+}
+
+// complete fills in the defaults that do not depend on the data, and refuses what makes no sense.
+func (o Options) complete() (Options, error) {
+	o.Method, o.Effort, o.Scale = cmp.Or(o.Method, search.Guided), cmp.Or(o.Effort, Normal), cmp.Or(o.Scale, 1)
+	o.Activation, o.Loss = cmp.Or(o.Activation, mlp.SiLU), cmp.Or(o.Loss, energy.CrossEntropy)
+	switch {
+	case !slices.Contains(Efforts, o.Effort):
+		return o, badinput.Errorf("unknown effort %q: choose one of %v", o.Effort, Efforts)
+	case o.Rounds < 0 || o.Time < 0:
+		return o, badinput.Errorf("--rounds and --time cannot be negative")
+	case o.Scale < 1 || o.Scale > MaxScale:
+		return o, badinput.Errorf("--scale must be from 1 to %d", MaxScale)
+	case o.Jitter != "" && o.JitterCovariance != nil:
+		return o, badinput.Errorf("give --jitter or --jitter-cov, not both")
+	}
+	return o, o.Method.Validate()
+}

@@ -1,0 +1,76 @@
+package train
+
+import (
+	"context"
+
+	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/energy"
+	"example.com/sounder/pkg/model"
+	"example.com/sounder/pkg/noise"
+	"example.com/sounder/pkg/shard"
+	"example.com/sounder/pkg/work"
+)
+
+// Problem is data and options that have been found fit to train on.
+type Problem struct {
+	Data    dataset.Source
+	Options Options
+	// Blank is the model without its networks.
+	Blank *model.Model
+	// Rows have an active target. The rest are skipped.
+	Rows int
+	spec work.Spec
+}
+
+// Prepare surveys the data and checks the options, so that bad input is refused before a run starts.
+func Prepare(data dataset.Source, options Options) (*Problem, error) {
+	options, err := options.complete()
+	if err != nil {
+		return nil, err
+	}
+	survey, err := newSurvey(data)
+	if err != nil {
+		return nil, err
+	}
+	p := &Problem{Data: data, Options: options, Blank: survey.blank(data.Schema()), Rows: survey.rows}
+	p.Blank.Energy.Loss = options.Loss
+	if p.Blank.Energy.Jitter, err = options.jitter(data.Schema().Inputs, p.Blank.Inputs.Spread); err != nil {
+		return nil, err
+	}
+	if err := p.Blank.Energy.Validate(len(survey.inputs)); err != nil {
+		return nil, err
+	}
+	p.spec = work.Spec{Shape: p.shape(), Energy: p.Blank.Energy, Seed: noise.Key(options.Seed), Lanes: 1}
+	p.spec.Energy.Jitter = p.Blank.Energy.Jitter.Scaled(p.Blank.Inputs.Gains())
+	return p, p.spec.Validate()
+}
+
+// Blocks shuffles data into blocks, in the problem's standard units. rows is how many of its rows
+// have an active target. spool may be nil.
+func (p *Problem) Blocks(ctx context.Context, data dataset.Source, rows int, spool *shard.Spool) (shard.Set, error) {
+	layout := p.spec.Layout()
+	builder := shard.NewBuilder(layout, rows, p.spec.Seed.For("shuffle"), spool)
+	inputs, targets := make([]float32, layout.Inputs), make([]float32, layout.Outputs)
+	inputScaling, targetScaling := p.Blank.Inputs.Standardiser(), p.Blank.Outputs.Standardiser()
+	err := data.Scan(func(x, y dataset.Matrix) error {
+		for i := range x.Rows {
+			active, weight := energy.CountActive(y.Row(i)), float32(1)
+			if active == 0 {
+				continue
+			}
+			if p.Options.AMSE {
+				weight /= float32(active)
+			}
+			inputScaling.Inputs(inputs, x.Row(i))
+			targetScaling.Targets(targets, y.Row(i))
+			if err := builder.Add(inputs, targets, weight, active); err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return builder.Finish()
+}
