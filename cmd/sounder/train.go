@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"example.com/sounder/pkg/rundir"
+)
+
+func init() { commands = append(commands, newTrainCommand) }
+
+func newTrainCommand() *cobra.Command {
+	var (
+		out, test string
+		data      dataFlags
+		method    methodFlags
+		compute   computeFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "train DATA --out RUN",
+		Short: "Train a network on a table or a NumPy archive",
+		Example: `  sounder train train.npz --test test.npz --out run
+  sounder train wing.csv --target lift,drag --jitter 'angle=0.5' --out run`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := errors.Join(rundir.CheckFree(out), compute.validate()); err != nil {
+				return err
+			}
+			settings := rundir.Settings{Data: args[0], Test: test, Reading: data.options()}
+			t, err := openTraining(cmd, settings)
+			if err != nil {
+				return err
+			}
+			defer t.close()
+			if settings.Options, err = method.options(cmd, t.data.Schema().Inputs); err != nil {
+				return err
+			}
+			if err := t.prepare(settings.Options); err != nil {
+				return err
+			}
+			settings.Data, settings.Test = absolute(settings.Data), absolute(settings.Test)
+			run, err := rundir.Create(out, settings)
+			if err != nil {
+				return err
+			}
+			return errors.Join(t.finish(cmd, run, &compute), run.Close())
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the new `RUN` directory, for the settings, history, checkpoints and model")
+	cmd.Flags().StringVar(&test, "test", "", "`DATA` to score the model on, which training never sees")
+	data.register(cmd)
+	method.register(cmd)
+	compute.register(cmd)
+	_ = cmd.MarkFlagRequired("out")
+	return cmd
+}
+
+// absolute lets a run be resumed from another directory.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil && path != "" && path != "-" {
+		return full
+	}
+	return path
+}

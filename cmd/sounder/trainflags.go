@@ -1,0 +1,49 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/energy"
+	"example.com/sounder/pkg/mlp"
+	"example.com/sounder/pkg/search"
+	"example.com/sounder/pkg/train"
+)
+
+// methodFlags are the flags that decide what model training makes.
+type methodFlags struct {
+	chosen     train.Options
+	covariance string
+}
+
+func (m *methodFlags) register(cmd *cobra.Command) {
+	o, flags := &m.chosen, cmd.Flags()
+	flags.Var(oneOf[search.Method]{&o.Method, search.Methods}, "method", "the search (default: guided)")
+	flags.Var(oneOf[train.Effort]{&o.Effort, train.Efforts}, "effort", "how much time to spend on accuracy (default: normal)")
+	flags.IntSliceVar(&o.Hidden, "hidden", nil, "`UNITS` in each hidden layer, such as 40,50,50 (default: chosen from the data)")
+	flags.Var(oneOf[mlp.Activation]{&o.Activation, mlp.Activations}, "activation", "the hidden units' function (default: silu)")
+	flags.Var(oneOf[energy.Loss]{&o.Loss, energy.Losses}, "loss", "the energy of a miss (default: cross-entropy for classes, squared for numbers)")
+	flags.BoolVar(&o.AMSE, "amse", false, "divide each row's energy by its number of active targets")
+	flags.StringVar(&o.Jitter, "jitter", "", "noise in the inputs as a `SPEC` of standard deviations: 0.22, 5%, or 'tau*=0.1,g*=2%'")
+	flags.StringVar(&m.covariance, "jitter-cov", "", "a `FILE` with the noise's full covariance, one row and column for each input")
+	flags.Uint64Var(&o.Seed, "seed", 0, "the seed of every random choice")
+	flags.IntVar(&o.Rounds, "rounds", 0, "run one fit of exactly `N` rounds")
+	flags.DurationVar(&o.Time, "time", 0, "run one fit of this much training time, such as 30s")
+	flags.IntVar(&o.Scale, "scale", 1, "make each round `N` times larger, to keep more cores busy")
+}
+
+// options returns the choices for data with these inputs.
+func (m *methodFlags) options(cmd *cobra.Command, inputs []dataset.Column) (train.Options, error) {
+	o := m.chosen
+	for name, zero := range map[string]bool{"rounds": o.Rounds == 0, "time": o.Time == 0, "scale": o.Scale == 0} {
+		if zero && cmd.Flags().Changed(name) {
+			return o, badinput.Errorf("--%s must be above zero", name)
+		}
+	}
+	var err error
+	if m.covariance != "" {
+		o.JitterCovariance, err = dataset.ReadCovariance(m.covariance, inputs)
+	}
+	return o, err
+}

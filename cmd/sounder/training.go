@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/mlp"
+	"example.com/sounder/pkg/rundir"
+	"example.com/sounder/pkg/score"
+	"example.com/sounder/pkg/train"
+)
+
+// training is the way from files to a saved model that train and resume share.
+type training struct {
+	path       string
+	data, test *dataset.File
+	problem    *train.Problem
+}
+
+// openTraining opens the test data too, so that a fault in it costs no training.
+func openTraining(cmd *cobra.Command, settings rundir.Settings) (*training, error) {
+	data, err := dataset.Open(settings.Data, settings.Reading)
+	if err != nil {
+		return nil, err
+	}
+	t := &training{path: settings.Data, data: data}
+	printWarnings(cmd, settings.Data, data.Warnings())
+	if settings.Test != "" {
+		if t.test, err = dataset.Open(settings.Test, (&dataFlags{settings.Reading}).optionsFor(data.Schema())); err != nil {
+			return nil, errors.Join(err, data.Close())
+		}
+		printWarnings(cmd, settings.Test, t.test.Warnings())
+	}
+	return t, nil
+}
+
+func (t *training) close() {
+	t.data.Close()
+	if t.test != nil {
+		t.test.Close()
+	}
+}
+
+func (t *training) prepare(options train.Options) (err error) {
+	t.problem, err = train.Prepare(t.data, options)
+	return err
+}
+
+func (t *training) finish(cmd *cobra.Command, run *rundir.Run, compute *computeFlags) error {
+	var result *train.Result
+	err := compute.with(cmd, run, func(trainer *train.Trainer) (err error) {
+		result, err = trainer.Solve(cmd.Context(), t.problem)
+		return err
+	})
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("stopped: go on with 'sounder resume %s'", run.Path)
+	} else if err != nil {
+		return err
+	}
+	if err := run.Finish(result.Model); err != nil {
+		return err
+	}
+	if result.Stalled {
+		printWarnings(cmd, t.path, []string{"training is not improving: the inputs may say little about the targets, " +
+			"or it needs more --rounds or another --method"})
+	}
+	summary := trained{Model: rundir.ModelPath(run.Path), Network: layerSizes(&result.Model.Nets[0].Shape), Networks: len(result.Model.Nets),
+		Rounds: result.Rounds, Seconds: result.Elapsed.Seconds(), Stalled: result.Stalled}
+	if summary.Train, err = score.Of(result.Model, t.data); err == nil && t.test != nil {
+		summary.Test, err = score.Of(result.Model, t.test)
+	}
+	if err != nil {
+		return err
+	}
+	return printResult(cmd, summary)
+}
+
+type trained struct {
+	Model    string        `json:"model"`
+	Network  string        `json:"network"`
+	Networks int           `json:"networks"`
+	Rounds   int           `json:"rounds"`
+	Seconds  float64       `json:"seconds"`
+	Stalled  bool          `json:"stalled"`
+	Train    *score.Scores `json:"train"`
+	Test     *score.Scores `json:"test,omitempty"`
+}
+
+func (t trained) writeText(w io.Writer) {
+	fmt.Fprintf(w, "Trained %s in %d rounds and %.2f s, and saved %s\n", t.Network, t.Rounds, t.Seconds, t.Model)
+	fmt.Fprintf(w, "train RMS %.4g\n", t.Train.RMS)
+	if t.Test != nil {
+		fmt.Fprintf(w, "test RMS %.4g\n", t.Test.RMS)
+	}
+}
+
+func layerSizes(shape *mlp.Shape) string {
+	sizes := []string{strconv.Itoa(shape.Inputs)}
+	for l := range shape.Layers() {
+		_, units := shape.Fan(l)
+		sizes = append(sizes, strconv.Itoa(units))
+	}
+	return strings.Join(sizes, "-")
+}
