@@ -1,0 +1,35 @@
+package train
+
+import (
+	"math"
+
+	"example.com/sounder/pkg/search"
+)
+
+// wideOutputs is the number of outputs from which the read-out is most of a network.
+const wideOutputs = 32
+
+// isWide reports whether there are so many outputs that each row says a great deal.
+func (p *Problem) isWide() bool { return len(p.Blank.Seen) >= wideOutputs }
+
+func wideHidden(effort Effort) []int {
+	if effort == Best {
+		return []int{64, 64, 64, 64}
+	}
+	return []int{40, 50, 50}
+}
+
+// wideSchedule returns how to train a network with wide outputs: the lanes and rounds that it should
+// have at this scale, and the tuning of guided search.
+func wideSchedule(effort Effort, scale int) (lanes, rounds int, tuning search.Tuning) {
+	tuning = search.Tuning{Step: 0.03, Decay: 0.02, ReadoutStep: 0.005, ReadoutDecay: 0.3, InputShrink: 0.04, Probes: 32, ProbeSize: 0.01}
+	switch effort {
+	case Quick:
+		lanes, rounds, tuning.Step, tuning.ReadoutStep = 4, 450, 0.04, 0.01
+	case Normal:
+		lanes, rounds = 8, 1000
+	case Best:
+		lanes, rounds = 8, 3000
+	}
+	return lanes * scale, int(float64(rounds) / math.Sqrt(float64(scale))), tuning
+}
