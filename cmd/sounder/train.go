@@ -14,6 +14,7 @@ func init() { commands = append(commands, newTrainCommand) }
 func newTrainCommand() *cobra.Command {
 	var (
 		out, test string
+		rule      string
 		data      dataFlags
 		method    methodFlags
 		compute   computeFlags
@@ -37,6 +38,9 @@ func newTrainCommand() *cobra.Command {
 			if settings.Options, err = method.options(cmd, t.data.Schema().Inputs); err != nil {
 				return err
 			}
+			if settings.Options.Active, err = activeRule(rule, t.data.Schema()); err != nil {
+				return err
+			}
 			if err := t.prepare(settings.Options); err != nil {
 				return err
 			}
@@ -50,6 +54,7 @@ func newTrainCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the new `RUN` directory, for the settings, history, checkpoints and model")
 	cmd.Flags().StringVar(&test, "test", "", "`DATA` to score the model on, which training never sees")
+	cmd.Flags().StringVar(&rule, "active", "", "the `RULE` for which targets exist, which predict applies too: sonar, count=COL or mask=COLS")
 	data.register(cmd)
 	method.register(cmd)
 	compute.register(cmd)

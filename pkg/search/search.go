@@ -40,6 +40,10 @@ type Tuning struct {
 	// Step and Decay are for the hidden layers.
 	Step, Decay               float32
 	ReadoutStep, ReadoutDecay float32
+	// OutputSteps, if set, multiplies the step of the weights into each output.
+	OutputSteps []float32
+	// PerPattern makes backpropagation step after every pattern. The fit must have one lane.
+	PerPattern bool
 	// InputShrink pulls each input's weights toward zero together, which switches off those that do not matter.
 	InputShrink float32
 	// Probes is how many probes each block tries, and ProbeSize their length.

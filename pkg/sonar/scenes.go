@@ -113,3 +113,19 @@ func namedInputs(t *table.Table) ([]int, error) {
 	}
 	return inputs, nil
 }
+
+// Fits reports whether data has the shape of scenes and their maps, with no column named as another is here.
+func Fits(schema *dataset.Schema) bool {
+	own := Schema()
+	return inOrder(schema.Inputs, own.Inputs) && inOrder(schema.Targets, own.Targets)
+}
+
+func inOrder(columns, own []dataset.Column) bool {
+	index := table.NewIndex(dataset.Names(own))
+	for i, column := range columns {
+		if at := index.Find(column.Name); at >= 0 && at != i || column.Levels != nil {
+			return false
+		}
+	}
+	return len(columns) == len(own)
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/sounder/pkg/active"
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/mlp"
@@ -34,6 +35,9 @@ type Options struct {
 	Hidden     []int          `json:"hidden,omitempty"`
 	Activation mlp.Activation `json:"activation,omitempty"`
 	Loss       energy.Loss    `json:"loss,omitempty"`
+	Steps
+	// Active, if set, says from the inputs which targets count. The model carries it.
+	Active *active.Rule `json:"active,omitempty"`
 	// AMSE divides each pattern's energy by its number of active outputs.
 	AMSE bool `json:"amse,omitempty"`
 	// Jitter gives standard deviations in the data's units: "0.22" for every input, or
@@ -63,5 +67,5 @@ func (o Options) complete() (Options, error) {
 	case o.Jitter != "" && o.JitterCovariance != nil:
 		return o, badinput.Errorf("give --jitter or --jitter-cov, not both")
 	}
-	return o, o.Method.Validate()
+	return o, cmp.Or(o.Method.Validate(), o.validateSteps())
 }

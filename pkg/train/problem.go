@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 
+	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/model"
@@ -28,12 +29,18 @@ func Prepare(data dataset.Source, options Options) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
+	if rule := options.Active; rule != nil {
+		if err := rule.Check(dataset.Width(data.Schema().Inputs), dataset.Width(data.Schema().Targets)); err != nil {
+			return nil, badinput.Mark(err)
+		}
+		data = rule.Apply(data)
+	}
 	survey, err := newSurvey(data)
 	if err != nil {
 		return nil, err
 	}
 	p := &Problem{Data: data, Options: options, Blank: survey.blank(data.Schema()), Rows: survey.rows}
-	p.Blank.Energy.Loss = options.Loss
+	p.Blank.Energy.Loss, p.Blank.Active = options.Loss, options.Active
 	if p.Blank.Energy.Jitter, err = options.jitter(data.Schema().Inputs, p.Blank.Inputs.Spread); err != nil {
 		return nil, err
 	}

@@ -37,7 +37,8 @@ type lane struct {
 	logits, z, raw mlp.Matrix
 	turned         []float32
 
-	prober *prober
+	prober  *prober
+	sweeper *sweeper
 }
 
 func newLane(fit *Fit) *lane {

@@ -16,6 +16,8 @@ const (
 	Probe
 	// Gradient asks for half of the energy's gradient, by backpropagation.
 	Gradient
+	// Sweep asks for the weights that backpropagation reaches by a step after each pattern.
+	Sweep
 )
 
 // Task is one round's work for every lane.
@@ -45,7 +47,7 @@ type method interface {
 	add(l *lane, task *Task, body []float32)
 }
 
-var methods = map[Kind]method{Score: scoring{}, Probe: probing{}, Gradient: backpropagation{}}
+var methods = map[Kind]method{Score: scoring{}, Probe: probing{}, Gradient: backpropagation{}, Sweep: sweeping{}}
 
 // Check refuses a task that does not belong to the fit.
 func (f *Fit) Check(task *Task) error {
