@@ -89,7 +89,14 @@ func (c *coder) level(code float32) int {
 	return c.ranks[int(code)]
 }
 
-// codeCategories puts the codes of a side's categories into raw. It must see the batches in order.
+// codeCategories puts the codes of a batch's categories into it. It must see the batches in order.
+func (p *plan) codeCategories(b *batch) error {
+	if err := p.inputs.codeCategories(b.x, b.cells, false); err != nil {
+		return err
+	}
+	return p.targets.codeCategories(b.y, b.cells, true)
+}
+
 func (s side) codeCategories(raw Matrix, from cells, areTargets bool) error {
 	for i := range s {
 		f := &s[i]

@@ -51,6 +51,16 @@ func (s side) isRun(from, length int) bool {
 	return len(s) == length && length > 0
 }
 
+func (s side) countMissing(raw Matrix) {
+	for row := range raw.Rows {
+		for i, value := range raw.Row(row) {
+			if isNaN(value) {
+				s[i].missing++
+			}
+		}
+	}
+}
+
 // encode expands the categories of raw into buffer, or returns raw itself if there is nothing to do.
 func (s side) encode(raw Matrix, buffer *[]float32) Matrix {
 	if s.isPlain() {

@@ -18,8 +18,10 @@ type File struct {
 	groups []int32
 	// store is nil for a large archive, which is decoded again at each Scan.
 	store *store
-	// anyTarget says that some row has a target.
-	anyTarget bool
+	// idleRows counts the rows with no target.
+	idleRows int
+	// forModel says that a model's Schema chose the columns.
+	forModel bool
 }
 
 // Open reads the file at path, or standard input for "-". Faults in the rows of a very large archive
@@ -29,7 +31,7 @@ func Open(path string, options Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{origin: o, layout: o.layout()}
+	f := &File{origin: o, layout: o.layout(), forModel: options.Schema != nil}
 	if f.plan, err = newPlan(f.layout, options); err == nil {
 		err = f.read()
 	}
@@ -69,27 +71,26 @@ func (f *File) read() error {
 	case err != nil:
 		return err
 	case f.rows == 0:
-		return badinput.Errorf("%s has no rows of data", f.layout.path)
-	case !f.anyTarget:
+		return noRows(f.layout)
+	case f.idleRows == f.rows:
 		return f.noTarget()
 	}
 	return nil
 }
 
-// tally codes a batch's categories and groups, and counts what is missing.
+// tally notes a batch's categories, groups and missing values.
 func (f *File) tally(b *batch) error {
 	p := f.plan
-	if err := p.inputs.codeCategories(b.x, b.cells, false); err != nil {
+	if err := p.codeCategories(b); err != nil {
 		return err
 	}
-	if err := p.targets.codeCategories(b.y, b.cells, true); err != nil {
-		return err
+	p.inputs.countMissing(b.x)
+	if !f.layout.isArchive() { // where don't-care cells are the rule, and far too many to count in passing
+		p.targets.countMissing(b.y)
 	}
 	for row := range b.x.Rows {
-		for i, value := range b.x.Row(row) {
-			if isNaN(value) {
-				p.inputs[i].missing++
-			}
+		if !hasValue(b.y.Slice(row, row+1)) {
+			f.idleRows++
 		}
 		if p.group != nil {
 			label, err := b.cells.label(row, p.group.col)
@@ -100,7 +101,6 @@ func (f *File) tally(b *batch) error {
 		}
 	}
 	f.rows += b.x.Rows
-	f.anyTarget = f.anyTarget || hasValue(b.y)
 	return nil
 }
 

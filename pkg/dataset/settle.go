@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/table"
@@ -61,9 +60,4 @@ func (f *File) settleInput(input *field) {
 		f.plan.notef("column %s is left out, since it has no values", table.Quote(input.Name))
 		input.omitted = true
 	}
-}
-
-// Warnings tells what was guessed, skipped or filled in, and what looks wrong in the data.
-func (f *File) Warnings() []string {
-	return slices.Concat(f.origin.notes(), f.plan.notes)
 }

@@ -64,11 +64,11 @@ func (w *Writer) checkFull() error {
 // encodeHeader gives the same length for any number of rows, and aligns the data as NumPy does.
 func encodeHeader(shape []int) []byte {
 	const prefix, alignment, widestCount = len(Magic) + 4, 64, 20
-	var sizes strings.Builder
-	for _, size := range shape {
-		fmt.Fprintf(&sizes, "%d, ", size)
+	sizes := strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", ", ")
+	if len(shape) == 1 {
+		sizes += ","
 	}
-	text := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s), }", sizes.String())
+	text := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s), }", sizes)
 	longest := prefix + len(text) - len(fmt.Sprint(shape[0])) + widestCount
 	length := (longest/alignment+1)*alignment - prefix
 	start := binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(length))

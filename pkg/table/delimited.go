@@ -154,9 +154,6 @@ func (m *meteredReader) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
 	m.sinceRow += n
 	m.lineEnds += bytes.Count(p[:n], []byte("\n"))
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errors.New("the file is truncated: copy or save it again")
-	}
 	return n, err
 }
 

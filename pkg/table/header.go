@@ -9,7 +9,8 @@ import (
 // maxPreamble is how far down a header is looked for.
 const maxPreamble = 50
 
-// guessHeader returns the sample's header, or -1, and its first row of data.
+// guessHeader returns the sample's header, or -1, and its first row of data. The header is a row with
+// words in the numeric columns, above the first row that has only numbers there.
 func (t *Table) guessHeader() (header, firstData int) {
 	if t.delimiter == ' ' {
 		t.dropCommentSigns()
@@ -17,30 +18,20 @@ func (t *Table) guessHeader() (header, firstData int) {
 	numeric, width := t.numericColumns()
 	shapes := make([]rowShape, min(len(t.sample), maxPreamble))
 	for i := range shapes {
-		shapes[i] = t.shapeOf(t.sample[i], numeric)
+		shapes[i] = t.shapeOf(t.sample[i], numeric, width)
 	}
 	if len(numeric) == 0 {
-		return t.guessAmongWords(shapes, width)
+		return t.guessAmongWords(shapes)
 	}
 	end := slices.IndexFunc(shapes, func(s rowShape) bool { return s.words == 0 && 2*s.numbers > len(numeric) })
 	if end < 0 {
 		end = len(shapes)
 	}
-	header = -1
-	for i, s := range shapes[:end] {
-		if s.words == 0 || 2*s.filled <= width && width != 2 || s.filled == 1 && width == 2 && t.sample[i].Len() == 1 {
-			continue
-		}
-		// Of two equally full rows, the second holds units if it follows at once, and the names otherwise.
-		if header < 0 || s.beats(shapes[header], width <= 2 || t.sample[i].Line > t.sample[header].Line+1) {
-			header = i
-		}
-	}
-	if header < 0 && end < len(shapes) && t.countsColumns(end, numeric) {
+	if header = t.bestHeader(shapes[:end]); header < 0 && end < len(shapes) && t.countsColumns(end, numeric) {
 		header = end
 	}
 	if header < 0 {
-		return -1, max(0, slices.IndexFunc(shapes, func(s rowShape) bool { return s.numbers > 0 && s.words == 0 || 2*s.filled > width }))
+		return -1, max(0, slices.IndexFunc(shapes, func(s rowShape) bool { return s.full || s.numbers > 0 && s.words == 0 }))
 	}
 	if shapes[header].numbers > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("row %d is read as the header although it holds numbers: give --header no if it is data", t.sample[header].Line))
@@ -52,6 +43,16 @@ func (t *Table) guessHeader() (header, firstData int) {
 	return header, firstData
 }
 
+func (t *Table) bestHeader(shapes []rowShape) int {
+	best := -1
+	for i, s := range shapes {
+		if s.full && s.words > 0 && (best < 0 || s.beats(shapes[best], t.sample[i].Line > t.sample[best].Line+1)) {
+			best = i
+		}
+	}
+	return best
+}
+
 func (t *Table) dropCommentSigns() {
 	for i := 0; i < len(t.sample) && t.sample[i].Len() > 1 && t.sample[i].Text(0) == "#"; i++ {
 		t.sample[i].cells = t.sample[i].cells[1:]
@@ -59,19 +60,25 @@ func (t *Table) dropCommentSigns() {
 }
 
 // rowShape counts a row's filled and distinct cells, and the numbers and words in its numeric columns.
-type rowShape struct{ filled, distinct, numbers, words int }
-
-func (s rowShape) beats(other rowShape, onTie bool) bool {
-	if (s.numbers == 0) != (other.numbers == 0) && s.words > 1 == (other.words > 1) {
-		return s.numbers == 0
-	}
-	if s.numbers > s.words && other.words > s.words {
-		return false
-	}
-	return s.distinct > other.distinct || s.distinct == other.distinct && onTie
+type rowShape struct {
+	filled, distinct, numbers, words int
+	// full tells a header or data from a title: it fills most columns, or all but the first.
+	full bool
 }
 
-func (t *Table) shapeOf(row Row, numeric []int) (s rowShape) {
+// beats reports whether a row is more like a header than an earlier one. Of two equally full rows
+// of words, the later holds units unless a gap sets it apart.
+func (s rowShape) beats(earlier rowShape, apart bool) bool {
+	switch {
+	case s.numbers > 0:
+		return s.filled > earlier.filled
+	case s.distinct == earlier.distinct:
+		return apart || earlier.numbers > 0
+	}
+	return s.distinct > earlier.distinct
+}
+
+func (t *Table) shapeOf(row Row, numeric []int, width int) (s rowShape) {
 	seen := map[string]bool{}
 	for col := range row.extent() {
 		if text := row.Text(col); text != "" {
@@ -79,7 +86,7 @@ func (t *Table) shapeOf(row Row, numeric []int) (s rowShape) {
 			seen[text] = true
 		}
 	}
-	s.distinct = len(seen)
+	s.distinct, s.full = len(seen), 2*s.filled > width || s.filled == width-1 && row.Text(0) == ""
 	for _, col := range numeric {
 		switch t.kindOf(row, col) {
 		case numberCell:
@@ -116,8 +123,8 @@ func (t *Table) numericColumns() (numeric []int, width int) {
 }
 
 // guessAmongWords takes the first full row as the header, unless one of its cells comes again below.
-func (t *Table) guessAmongWords(shapes []rowShape, width int) (header, firstData int) {
-	header = max(0, slices.IndexFunc(shapes, func(s rowShape) bool { return 2*s.filled > width }))
+func (t *Table) guessAmongWords(shapes []rowShape) (header, firstData int) {
+	header = max(0, slices.IndexFunc(shapes, func(s rowShape) bool { return s.full }))
 	first := t.sample[header]
 	for _, row := range t.sample[header+1:] {
 		for col := range first.extent() {

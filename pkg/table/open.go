@@ -75,8 +75,11 @@ func (t *Table) openFormat(in *Input) error {
 }
 
 func (t *Table) blame(err error) error {
-	if err == nil {
+	switch {
+	case err == nil:
 		return nil
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return badinput.Errorf("%s is truncated: copy or save it again", t.Path)
 	}
 	return badinput.Errorf("%s: %w", t.Path, err)
 }

@@ -32,11 +32,11 @@ func (t *Table) openParquet(whole *io.SectionReader) (err error) {
 		return fmt.Errorf("the Parquet file is truncated or damaged: %w", err)
 	}
 	p := &parquetRows{batch: make([]parquet.Row, parquetBatch)}
-	for _, field := range file.Root().Columns() {
+	for i, field := range file.Root().Columns() {
 		if !field.Leaf() || field.Repeated() {
 			return fmt.Errorf("column %s holds lists or records: save one value to a column", Quote(field.Name()))
 		}
-		convert, column := converterFor(field.Type())
+		convert, column := converterFor(field.Type(), file.Metadata().Schema[1+i].LogicalType.Value)
 		name := field.Name()
 		if strings.HasPrefix(name, "__index_level_") { // pandas' name for an index that has none
 			name = ""

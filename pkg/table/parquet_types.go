@@ -24,8 +24,8 @@ func asTime(f func(parquet.Value) time.Time) (converter, Column) {
 	return asText(func(v parquet.Value) string { return formatTime(f(v).UTC()) }, Column{Text: true, Dates: true})
 }
 
-func converterFor(kind parquet.Type) (converter, Column) {
-	var logical format.LogicalTypeValue
+// converterFor also takes the file's own annotation, since the library passes over the ones that it has no type for.
+func converterFor(kind parquet.Type, logical format.LogicalTypeValue) (converter, Column) {
 	if annotation := kind.LogicalType(); annotation != nil {
 		logical = annotation.Value
 	}

@@ -153,7 +153,7 @@ func (t *Table) read(row *Row) error {
 	case errors.Is(err, io.EOF):
 		return io.EOF
 	case err != nil:
-		return badinput.Errorf("%s: %w", t.Path, err)
+		return t.blame(err)
 	case row.Len() > MaxColumns:
 		return t.Errorf(row.Line, -1, "it has %d cells, which is over the limit of %d", row.Len(), MaxColumns)
 	}
