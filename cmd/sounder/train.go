@@ -13,11 +13,11 @@ func init() { commands = append(commands, newTrainCommand) }
 
 func newTrainCommand() *cobra.Command {
 	var (
-		out, test string
-		rule      string
-		data      dataFlags
-		method    methodFlags
-		compute   computeFlags
+		out, test  string
+		rule, from string
+		data       dataFlags
+		method     methodFlags
+		compute    computeFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "train DATA --out RUN",
@@ -30,6 +30,9 @@ func newTrainCommand() *cobra.Command {
 				return err
 			}
 			settings := rundir.Settings{Data: args[0], Test: test, Reading: data.options()}
+			if err := method.goOnFrom(from, &settings.Reading); err != nil {
+				return err
+			}
 			t, err := openTraining(cmd, settings)
 			if err != nil {
 				return err
@@ -55,6 +58,7 @@ func newTrainCommand() *cobra.Command {
 	cmd.Flags().StringVar(&out, "out", "", "the new `RUN` directory, for the settings, history, checkpoints and model")
 	cmd.Flags().StringVar(&test, "test", "", "`DATA` to score the model on, which training never sees")
 	cmd.Flags().StringVar(&rule, "active", "", "the `RULE` for which targets exist, which predict applies too: sonar, count=COL or mask=COLS")
+	cmd.Flags().StringVar(&from, "from", "", "go on training the model of a `RUN`, which is left as it is")
 	data.register(cmd)
 	method.register(cmd)
 	compute.register(cmd)

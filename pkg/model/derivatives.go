@@ -11,6 +11,10 @@ import (
 func (p *Predictor) Linearise(x, y dataset.Matrix) {
 	if p.pull.Data == nil {
 		p.pull, p.directions = kernel.NewMatrix(mlp.Batch, y.Cols), kernel.NewMatrix(mlp.Batch, x.Cols)
+		p.slopes = kernel.NewMatrix(mlp.Batch, x.Cols)
+	}
+	for i := range x.Rows {
+		p.scaling.Slopes(p.slopes.Row(i), x.Row(i))
 	}
 	p.predict(x, y, (*mlp.Runner).Linearise)
 }
@@ -23,7 +27,7 @@ func (p *Predictor) Gradient(pull, dst dataset.Matrix) {
 	}
 	gradients := p.mean(func(r *mlp.Runner) mlp.Matrix { return r.Pullback(p.pull.Slice(0, pull.Rows)) })
 	for i := range pull.Rows {
-		kernel.Multiply(dst.Row(i), gradients.Row(i), p.scaling.gains)
+		kernel.Multiply(dst.Row(i), gradients.Row(i), p.slopes.Row(i))
 	}
 }
 
@@ -49,7 +53,7 @@ func (p *Predictor) push(row, count int, direction func(k int) []float32, take f
 	for first := 0; first < count; first += mlp.Batch {
 		batch := p.directions.Slice(0, min(mlp.Batch, count-first))
 		for k := range batch.Rows {
-			kernel.Multiply(batch.Row(k), direction(first+k), p.scaling.gains)
+			kernel.Multiply(batch.Row(k), direction(first+k), p.slopes.Row(row))
 		}
 		changes := p.mean(func(r *mlp.Runner) mlp.Matrix { return r.Push(row, batch) })
 		for k := range changes.Rows {

@@ -4,6 +4,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"example.com/sounder/pkg/active"
 	"example.com/sounder/pkg/dataset"
@@ -25,6 +26,8 @@ type Model struct {
 	// Lowest and Highest bound each input in the training data.
 	Lowest  []float32 `json:"lowest"`
 	Highest []float32 `json:"highest"`
+	// Imported says that the training data is unknown, so that those bounds are a guess and Seen is all ones.
+	Imported bool `json:"imported,omitempty"`
 	// Energy is what the model was trained on, with its jitter in the data's units.
 	Energy energy.Spec `json:"energy"`
 }
@@ -39,11 +42,12 @@ func (m *Model) Validate() error {
 	}
 	inputs, outputs := dataset.Width(m.Schema.Inputs), dataset.Width(m.Schema.Targets)
 	for _, net := range m.Nets {
-		if net == nil || net.Inputs != inputs || net.Outputs() != outputs {
+		if net == nil || net.Inputs != inputs || net.Outputs() != outputs || !slices.Equal(net.Heads, m.Heads()) {
 			return fmt.Errorf("a network does not have the %d inputs and %d outputs of the model's columns", inputs, outputs)
 		}
 	}
-	if !m.Inputs.covers(inputs) || !m.Outputs.covers(outputs) || len(m.Seen) != outputs || len(m.Lowest) != inputs || len(m.Highest) != inputs {
+	if !m.Inputs.covers(inputs) || !m.Outputs.covers(outputs) || m.Outputs.Warps != nil ||
+		len(m.Seen) != outputs || len(m.Lowest) != inputs || len(m.Highest) != inputs {
 		return errors.New("the model's scaling does not match its columns")
 	}
 	if m.Active != nil {

@@ -18,7 +18,7 @@ type Predictor struct {
 	// x holds a batch in standard units, and outputs its squashed mean logits.
 	x, outputs mlp.Matrix
 	// Scratch for derivatives.
-	pull, directions, jitter mlp.Matrix
+	pull, directions, slopes, jitter mlp.Matrix
 }
 
 // Predictor prepares the model for use.

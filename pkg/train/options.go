@@ -9,6 +9,7 @@ import (
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/mlp"
+	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/search"
 )
 
@@ -30,6 +31,9 @@ const MaxScale = 512
 
 // Options are the user's choices. What is left at zero is chosen from the data.
 type Options struct {
+	// From is a model to go on training. Its columns, scaling and networks are kept.
+	From *model.Model `json:"from,omitempty"`
+
 	Method     search.Method  `json:"method,omitempty"`
 	Effort     Effort         `json:"effort,omitempty"`
 	Hidden     []int          `json:"hidden,omitempty"`
@@ -55,6 +59,9 @@ type Options struct {
 
 // complete fills in the defaults that do not depend on the data, and refuses what makes no sense.
 func (o Options) complete() (Options, error) {
+	if err := o.inherit(); err != nil {
+		return o, err
+	}
 	o.Method, o.Effort, o.Scale = cmp.Or(o.Method, search.Guided), cmp.Or(o.Effort, Normal), cmp.Or(o.Scale, 1)
 	o.Activation, o.Loss = cmp.Or(o.Activation, mlp.SiLU), cmp.Or(o.Loss, energy.CrossEntropy)
 	switch {

@@ -2,10 +2,12 @@ package train
 
 import (
 	"context"
+	"slices"
 
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/energy"
+	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/noise"
 	"example.com/sounder/pkg/shard"
@@ -21,6 +23,8 @@ type Problem struct {
 	// Rows have an active target. The rest are skipped.
 	Rows int
 	spec work.Spec
+	// starts holds the networks of Options.From, in Blank's units.
+	starts []*mlp.Net
 }
 
 // Prepare surveys the data and checks the options, so that bad input is refused before a run starts.
@@ -47,9 +51,22 @@ func Prepare(data dataset.Source, options Options) (*Problem, error) {
 	if err := p.Blank.Energy.Validate(len(survey.inputs)); err != nil {
 		return nil, err
 	}
+	if options.From != nil {
+		if err := p.goOnFrom(options.From); err != nil {
+			return nil, err
+		}
+	}
+	p.straightenJittered()
 	p.spec = work.Spec{Shape: p.shape(), Energy: p.Blank.Energy, Seed: noise.Key(options.Seed), Lanes: 1}
 	p.spec.Energy.Jitter = p.Blank.Energy.Jitter.Scaled(p.Blank.Inputs.Gains())
 	return p, p.spec.Validate()
+}
+
+// straightenJittered takes the warp off jittered inputs, as lanes add the same jitter to every row.
+func (p *Problem) straightenJittered() {
+	if jitter := p.Blank.Energy.Jitter; jitter != nil {
+		p.Blank.Inputs.Warps = slices.DeleteFunc(slices.Clone(p.Blank.Inputs.Warps), func(w model.Warp) bool { return jitter.Deviations[w.Column] > 0 })
+	}
 }
 
 // Blocks shuffles data into blocks, in the problem's standard units. rows is how many of its rows

@@ -4,10 +4,12 @@ package train
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/sounder/pkg/dataset"
-	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/shard"
 	"example.com/sounder/pkg/work"
@@ -69,14 +71,52 @@ func (t *Trainer) Solve(ctx context.Context, p *Problem) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := p.Job("final", blocks)
-	outcome, err := t.Fit(ctx, job)
+	jobs := []*Job{p.Job("final", blocks)}
+	if p.starts != nil {
+		jobs = p.continuations(blocks)
+	}
+	outcomes, err := t.FitAll(ctx, jobs)
 	if err != nil {
 		return nil, err
 	}
 	trained := *p.Blank
-	trained.Nets = []*mlp.Net{outcome.Net(job)}
-	return &Result{Model: &trained, Rounds: outcome.Rounds, Elapsed: outcome.Elapsed, Stalled: outcome.Stalled}, nil
+	result := &Result{Model: &trained, Stalled: p.starts == nil}
+	for i, outcome := range outcomes {
+		trained.Nets = append(trained.Nets, outcome.Net(jobs[i]))
+		result.Rounds, result.Elapsed = result.Rounds+outcome.Rounds, result.Elapsed+outcome.Elapsed
+		result.Stalled = result.Stalled && outcome.Stalled
+	}
+	return result, nil
+}
+
+// FitAll runs jobs side by side, as far as there are cores for them. The outcomes are those of Fit.
+func (t *Trainer) FitAll(ctx context.Context, jobs []*Job) ([]*Outcome, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(t.width(jobs))
+	outcomes := make([]*Outcome, len(jobs))
+	for i, job := range jobs {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				outcomes[i], err = t.Fit(ctx, job)
+			}
+			return err
+		})
+	}
+	return outcomes, group.Wait()
+}
+
+// width is how many of the jobs run at once.
+func (t *Trainer) width(jobs []*Job) int {
+	switch {
+	case slices.ContainsFunc(jobs, func(job *Job) bool { return job.Time > 0 }):
+		return 1
+	case t.Evaluator != nil:
+		// Small fits spend most of their time on the wire.
+		return max(8, t.Threads.Size())
+	case len(jobs) > 0:
+		return max(1, t.Threads.Size()/jobs[0].Lanes)
+	}
+	return 1
 }
 
 func (t *Trainer) evaluator() work.Evaluator {
