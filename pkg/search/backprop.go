@@ -37,6 +37,7 @@ func (t *Tuning) readoutSteps(outputs int) []float32 {
 func (b *backprop) Ask(task *work.Task) { b.offer(task, work.Gradient) }
 
 func (b *backprop) Tell(_ *work.Task, sums work.Sums, progress float64) {
+	b.penalise(sums.Body(), sums.Patterns())
 	kernel.Mix(b.velocity, momentum, b.velocity, -1/sums.Mass(), sums.Body())
 	shape, pace := &b.Spec.Shape, b.pace(progress)
 	readout, velocity := shape.Layer(b.weights, len(shape.Hidden)), shape.Layer(b.velocity, len(shape.Hidden))

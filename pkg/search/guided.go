@@ -44,6 +44,7 @@ func (g *guided) Ask(task *work.Task) {
 func (g *guided) Tell(task *work.Task, sums work.Sums, progress float64) {
 	g.round, g.now = task.Round, g.pace(progress)
 	g.credits, g.moment = work.ProbeSums(&g.Spec.Shape, sums.Body())
+	g.penalise(g.credits, sums.Patterns())
 	g.unfaded = [2]float32{fade(g.unfaded[0], meanKeep), fade(g.unfaded[1], squareKeep)}
 	g.moments = kernel.Moments{MeanKeep: meanKeep, SquareKeep: squareKeep,
 		Gain: float32(math.Sqrt(float64(1-g.unfaded[1]))) / (1 - g.unfaded[0])}

@@ -44,6 +44,8 @@ type Tuning struct {
 	OutputSteps []float32
 	// PerPattern makes backpropagation step after every pattern. The fit must have one lane.
 	PerPattern bool
+	// L2 adds this much of the summed squared weights, biases apart, to each pattern's energy.
+	L2 float32
 	// InputShrink pulls each input's weights toward zero together, which switches off those that do not matter.
 	InputShrink float32
 	// Probes is how many probes each block tries, and ProbeSize their length.

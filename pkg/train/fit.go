@@ -155,6 +155,9 @@ func (f *fit) check(ctx context.Context) error {
 		return err
 	}
 	energy := sums.Energy()
+	if f.job.Held == nil {
+		energy += f.job.Tuning.Penalty(&f.job.Shape, candidate) * float64(sums.Patterns()) / float64(sums.Mass())
+	}
 	switch {
 	case f.Checked == 0 && !finite(energy):
 		return fmt.Errorf("the energy of the starting weights is %v", energy)
