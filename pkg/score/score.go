@@ -139,3 +139,12 @@ func (t *tally) scores() *Scores {
 	return &Scores{Rows: t.rows, Skipped: t.skipped, Unpredicted: t.unpredicted, RMS: math.Sqrt(total / cells),
 		MSE: total / 2 / rows, AMSE: t.perActive / 2 / rows, BalancedMSE: balanced / 2 / outputs, Energy: (total + t.jitter) / cells}
 }
+
+// Between scores numbers that were predicted by other means than one model.
+func Between(predicted, targets dataset.Matrix) *Scores {
+	t := &tally{squares: make([]float64, targets.Cols), counts: make([]int, targets.Cols)}
+	for i := range targets.Rows {
+		t.addRow(predicted.Row(i), targets.Row(i))
+	}
+	return t.scores()
+}
