@@ -130,17 +130,17 @@ func withoutTargets(schema *Schema) []int {
 }
 
 func wrongWidth(l *layout, schema *Schema, needTargets bool) error {
-	want := count(len(schema.Inputs), "input")
+	want := table.Count(len(schema.Inputs), "input")
 	if needTargets {
-		want += " and " + count(len(schema.Targets), "target")
+		want += " and " + table.Count(len(schema.Targets), "target")
 	}
 	switch {
 	case l.isArchive():
-		return badinput.Errorf("%s has %s in x and %d in y, but the model has %s", l.path, count(l.archiveInputs, "column"), len(l.names)-l.archiveInputs, want)
+		return badinput.Errorf("%s has %s in x and %d in y, but the model has %s", l.path, table.Count(l.archiveInputs, "column"), len(l.names)-l.archiveInputs, want)
 	case l.named:
-		return badinput.Errorf("%s has %s, but the model has %s: give just those, or call the inputs %s", l.path, count(len(l.names), "column"), want, table.List(Names(schema.Inputs)))
+		return badinput.Errorf("%s has %s, but the model has %s: give just those, or call the inputs %s", l.path, table.Count(len(l.names), "column"), want, table.List(Names(schema.Inputs)))
 	}
-	return badinput.Errorf("%s has %s and no header, but the model has %s: give just those, or add a header", l.path, count(len(l.names), "column"), want)
+	return badinput.Errorf("%s has %s and no header, but the model has %s: give just those, or add a header", l.path, table.Count(len(l.names), "column"), want)
 }
 
 func (p *plan) checkTargetsFound(l *layout) error {

@@ -146,3 +146,8 @@ func numbered(prefix string, count int) []Column {
 	}
 	return columns
 }
+
+// HasLevels reports whether any of the columns holds categories or classes.
+func HasLevels(columns []Column) bool {
+	return slices.ContainsFunc(columns, func(c Column) bool { return c.Levels != nil })
+}

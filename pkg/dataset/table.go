@@ -24,10 +24,10 @@ func (t *tableOrigin) layout() *layout {
 func (t *tableOrigin) notes() []string {
 	notes := slices.Clone(t.Notes)
 	if t.EmptyRows > 0 {
-		notes = append(notes, fmt.Sprintf("skipped %s with nothing in any column", count(t.EmptyRows, "row")))
+		notes = append(notes, fmt.Sprintf("skipped %s with nothing in any column", table.Count(t.EmptyRows, "row")))
 	}
 	if t.shortRows > 0 {
-		notes = append(notes, fmt.Sprintf("the targets end early in %s: those left off are don't care", count(t.shortRows, "row")))
+		notes = append(notes, fmt.Sprintf("the targets end early in %s: those left off are don't care", table.Count(t.shortRows, "row")))
 	}
 	return notes
 }
@@ -80,7 +80,7 @@ func (t *tableOrigin) fill(b *tableRows, shortest int) error {
 			t.shortRows++
 			if row.Len() < shortest {
 				err = t.Errorf(row.Line, -1, "it has %s but the table has %d columns: keep the separators of empty cells, or if rows end in a varying number of targets, name them all in --target",
-					count(row.Len(), "cell"), len(t.Names))
+					table.Count(row.Len(), "cell"), len(t.Names))
 			}
 		}
 		if err != nil {
@@ -114,12 +114,4 @@ func (b *tableRows) text(row, col int) string { return b.rows[row].Text(col) }
 
 func (b *tableRows) errorf(row, col int, format string, args ...any) error {
 	return b.table.Errorf(b.rows[row].Line, col, format, args...)
-}
-
-// count writes "1 row" or "2 rows".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -20,7 +20,7 @@ const (
 func (f *File) Warnings() []string {
 	warnings := slices.Concat(f.origin.notes(), f.plan.notes, f.plan.gaps(f.rows))
 	if f.idleRows > 0 && len(f.plan.targets) > 0 {
-		warnings = append(warnings, fmt.Sprintf("there is no target in %s, so they count for nothing", count(f.idleRows, "row")))
+		warnings = append(warnings, fmt.Sprintf("there is no target in %s, so they count for nothing", table.Count(f.idleRows, "row")))
 	}
 	rows := f.rows
 	if f.store == nil {
@@ -45,15 +45,15 @@ func (f *File) Warnings() []string {
 // gaps tells of missing values and unknown categories.
 func (p *plan) gaps(rows int) (warnings []string) {
 	if list := p.inputs.missingCounts(); list != "" {
-		warnings = append(warnings, fmt.Sprintf("missing inputs are filled with a typical value; of %s: %s", count(rows, "row"), list))
+		warnings = append(warnings, fmt.Sprintf("missing inputs are filled with a typical value; of %s: %s", table.Count(rows, "row"), list))
 	}
 	if list := p.targets.missingCounts(); list != "" && len(p.targets) > 1 {
-		warnings = append(warnings, fmt.Sprintf("missing targets are don't care; of %s: %s", count(rows, "row"), list))
+		warnings = append(warnings, fmt.Sprintf("missing targets are don't care; of %s: %s", table.Count(rows, "row"), list))
 	}
 	for _, f := range p.inputs {
 		if f.coder != nil && f.coder.unseen > 0 {
 			warnings = append(warnings, fmt.Sprintf("column %s has a category that the model has not seen, such as %s, in %s: it is taken as missing",
-				table.Quote(f.Name), table.Quote(f.coder.firstUnseen), count(f.coder.unseen, "row")))
+				table.Quote(f.Name), table.Quote(f.coder.firstUnseen), table.Count(f.coder.unseen, "row")))
 		}
 	}
 	return warnings
@@ -68,7 +68,7 @@ func (s side) missingCounts() string {
 		}
 	}
 	if len(items) > longest {
-		items = append(items[:longest], "and some in "+count(len(items)-longest, "more column"))
+		items = append(items[:longest], "and some in "+table.Count(len(items)-longest, "more column"))
 	}
 	return strings.Join(items, ", ")
 }

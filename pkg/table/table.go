@@ -195,6 +195,14 @@ func Quote(text string) string {
 	return strconv.Quote(text)
 }
 
+// Count writes "1 row" or "2 rows".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 func closeAll(closers []io.Closer) (err error) {
 	for _, c := range slices.Backward(closers) {
 		err = errors.Join(err, c.Close())
