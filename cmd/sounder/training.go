@@ -95,10 +95,12 @@ type trained struct {
 
 func (t trained) writeText(w io.Writer) {
 	fmt.Fprintf(w, "Trained %s in %d rounds and %.2f s, and saved %s\n", t.Network, t.Rounds, t.Seconds, t.Model)
-	fmt.Fprintf(w, "train RMS %.4g\n", t.Train.RMS)
-	if t.Test != nil {
-		fmt.Fprintf(w, "test RMS %.4g\n", t.Test.RMS)
+	if t.Test == nil {
+		writeScores(w, "Training rows", t.Train)
+		return
 	}
+	writeHeadline(w, "Training rows", t.Train)
+	writeScores(w, "Test rows", t.Test)
 }
 
 func layerSizes(shape *mlp.Shape) string {

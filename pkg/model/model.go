@@ -9,6 +9,7 @@ import (
 	"example.com/sounder/pkg/active"
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/energy"
+	"example.com/sounder/pkg/linear"
 	"example.com/sounder/pkg/mlp"
 )
 
@@ -28,6 +29,8 @@ type Model struct {
 	Highest []float32 `json:"highest"`
 	// Imported says that the training data is unknown, so that those bounds are a guess and Seen is all ones.
 	Imported bool `json:"imported,omitempty"`
+	// Baseline, if set, holds the simple predictors that the model's scores are shown beside.
+	Baseline *linear.Model `json:"baseline,omitempty"`
 	// Energy is what the model was trained on, with its jitter in the data's units.
 	Energy energy.Spec `json:"energy"`
 }
@@ -52,6 +55,11 @@ func (m *Model) Validate() error {
 	}
 	if m.Active != nil {
 		if err := m.Active.Check(inputs, outputs); err != nil {
+			return err
+		}
+	}
+	if m.Baseline != nil {
+		if err := m.Baseline.Check(inputs, outputs); err != nil {
 			return err
 		}
 	}

@@ -6,19 +6,19 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/dataset"
-	"example.com/sounder/pkg/energy"
-	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/work"
 )
 
-// Scores are the errors of a model on a set of patterns.
+// Scores are the errors of a model on a set of patterns. RMS, the MSEs and Energy are over the
+// numeric targets, or over the class probabilities if there are only classes.
 type Scores struct {
 	// Rows were scored, and Skipped had no active target.
 	Rows    int `json:"rows"`
 	Skipped int `json:"skipped"`
-	// Unpredicted counts active targets that the model has no output for.
+	// Unpredicted counts active targets that the model has no output for, since it never saw one.
 	Unpredicted int `json:"unpredicted"`
 	// RMS is over all active cells.
 	RMS float64 `json:"rms"`
@@ -27,124 +27,117 @@ type Scores struct {
 	MSE         float64 `json:"mse"`
 	AMSE        float64 `json:"amse"`
 	BalancedMSE float64 `json:"balanced_mse"`
-	// Energy is the squared miss plus the exact jitter term, for each active cell.
-	Energy float64 `json:"energy"`
+	// Energy is the squared miss plus JitterTerm, the exact cost of the model's jitter, for each active cell.
+	Energy     float64 `json:"energy"`
+	JitterTerm float64 `json:"jitter_term,omitempty"`
+	// Accuracy is the share of all class labels that are right. It is nil if there are none.
+	Accuracy *float64 `json:"accuracy,omitempty"`
+	Baselines
+	// Targets leaves out those with no value in any row.
+	Targets []Target `json:"targets,omitempty"`
+}
+
+// Baselines are the scores on the same cells of predictors fitted to the model's training data.
+// Each is nil if the model does not carry it.
+type Baselines struct {
+	// Mean predicts each target's mean, or its commonest class.
+	Mean   *Score `json:"mean,omitempty"`
+	Linear *Score `json:"linear,omitempty"`
+}
+
+// Score holds whichever of the two applies.
+type Score struct {
+	RMS      *float64 `json:"rms,omitempty"`
+	Accuracy *float64 `json:"accuracy,omitempty"`
+}
+
+// Target holds the scores of one column.
+type Target struct {
+	Name string `json:"name"`
+	Rows int    `json:"rows"`
+	Score
+	// R2 is 1 less the mean squared miss over the variance of the scored values, if they vary.
+	R2 *float64 `json:"r2,omitempty"`
+	// CrossEntropy is the mean of minus the log of the right class's probability.
+	CrossEntropy *float64 `json:"cross_entropy,omitempty"`
+	Baselines
+	// Confusion[i][j] counts the rows of Classes[i] that were predicted as Classes[j].
+	Classes   []string `json:"classes,omitempty"`
+	Confusion [][]int  `json:"confusion,omitempty"`
+}
+
+// Of scores a model on all cores.
+func Of(m *model.Model, data dataset.Source) (*Scores, error) {
+	var pool Pool
+	if err := pool.Add(m, data); err != nil {
+		return nil, err
+	}
+	return pool.Scores(), nil
+}
+
+// Between scores numbers that were predicted by other means than one model.
+func Between(predicted, targets dataset.Matrix) *Scores {
+	t := newTally(make([]dataset.Column, targets.Cols))
+	for i := range targets.Rows {
+		row := predicted.Row(i)
+		t.addRow(targets.Row(i), guesses{row, row, row}, nil)
+	}
+	scores := t.scores(0)
+	scores.Targets = nil
+	return scores
+}
+
+// Pool scores several models with the same targets as one, each on its own rows, as cross-validation needs.
+// Its zero value is ready to use.
+type Pool struct {
+	total *tally
+	// baselines is how many, of the mean and then the linear model, every model so far has carried.
+	baselines int
 }
 
 // parts is how many ways each batch is split. It is fixed so that the sums never depend on the machine.
 const parts = 8
 
-// Of scores a model on all cores.
-func Of(m *model.Model, data dataset.Source) (*Scores, error) {
-	var tallies [parts]*tally
-	for i := range tallies {
-		tallies[i] = newTally(m)
+// Add scores a model on all cores.
+func (p *Pool) Add(m *model.Model, data dataset.Source) error {
+	var scorers [parts]*scorer
+	for i := range scorers {
+		scorers[i] = newScorer(m)
 	}
 	err := data.Scan(func(x, y dataset.Matrix) error {
 		var group errgroup.Group
 		group.SetLimit(work.DefaultThreads())
-		for i, t := range tallies {
+		for i, s := range scorers {
 			from, to := i*x.Rows/parts, (i+1)*x.Rows/parts
-			group.Go(func() error { t.add(x.Slice(from, to), y.Slice(from, to)); return nil })
+			group.Go(func() error { s.add(x.Slice(from, to), y.Slice(from, to)); return nil })
 		}
 		return group.Wait()
 	})
-	for _, t := range tallies[1:] {
-		tallies[0].merge(t)
+	if err != nil {
+		return err
 	}
-	return tallies[0].scores(), err
+	if p.total == nil {
+		p.total, p.baselines = newTally(m.Schema.Targets), baselinesOf(m)
+	}
+	p.baselines = min(p.baselines, baselinesOf(m))
+	for _, s := range scorers {
+		p.total.merge(s.tally)
+	}
+	if sum := p.total.overflowProbe(); math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return badinput.Errorf("a prediction overflows: look for an input far outside the training data, which predict flags")
+	}
+	return nil
 }
 
-type tally struct {
-	predictor *model.Predictor
-	predicted dataset.Matrix
-	variance  []float32
+// Scores are those of all the rows so far, of which there must be some.
+func (p *Pool) Scores() *Scores { return p.total.scores(p.baselines) }
 
-	rows, skipped, unpredicted int
-	squares                    []float64
-	counts                     []int
-	perActive, jitter          float64
-}
-
-func newTally(m *model.Model) *tally {
-	outputs := len(m.Seen)
-	t := &tally{predictor: m.Predictor(), predicted: dataset.NewMatrix(mlp.Batch, outputs),
-		squares: make([]float64, outputs), counts: make([]int, outputs)}
-	if m.Energy.Jitter != nil {
-		t.variance = make([]float32, outputs)
+func baselinesOf(m *model.Model) int {
+	switch {
+	case m.Baseline == nil:
+		return 0
+	case m.Baseline.Net == nil:
+		return 1
 	}
-	return t
-}
-
-func (t *tally) add(x, y dataset.Matrix) {
-	for first := 0; first < x.Rows; first += mlp.Batch {
-		batch := x.Slice(first, min(first+mlp.Batch, x.Rows))
-		if t.variance == nil {
-			t.predictor.Predict(batch, t.predicted)
-		} else {
-			t.predictor.Linearise(batch, t.predicted)
-		}
-		for i := range batch.Rows {
-			if t.variance != nil {
-				t.predictor.JitterVariance(i, t.variance)
-			}
-			t.addRow(t.predicted.Row(i), y.Row(first+i))
-		}
-	}
-}
-
-func (t *tally) addRow(predicted, targets []float32) {
-	total, count := 0., 0
-	for j, target := range targets {
-		switch miss := float64(predicted[j]) - float64(target); {
-		case !energy.Active(target):
-		case math.IsNaN(miss):
-			t.unpredicted++
-		default:
-			total, count = total+miss*miss, count+1
-			t.squares[j] += miss * miss
-			t.counts[j]++
-			if t.variance != nil {
-				t.jitter += float64(t.variance[j])
-			}
-		}
-	}
-	if count == 0 {
-		t.skipped++
-		return
-	}
-	t.rows++
-	t.perActive += total / float64(count)
-}
-
-func (t *tally) merge(other *tally) {
-	t.rows, t.skipped, t.unpredicted = t.rows+other.rows, t.skipped+other.skipped, t.unpredicted+other.unpredicted
-	t.perActive, t.jitter = t.perActive+other.perActive, t.jitter+other.jitter
-	for j := range t.squares {
-		t.squares[j] += other.squares[j]
-		t.counts[j] += other.counts[j]
-	}
-}
-
-func (t *tally) scores() *Scores {
-	var total, cells, balanced, outputs float64
-	for j, count := range t.counts {
-		if count > 0 {
-			total, cells = total+t.squares[j], cells+float64(count)
-			balanced, outputs = balanced+t.squares[j]/float64(count), outputs+1
-		}
-	}
-	rows := float64(max(t.rows, 1))
-	cells, outputs = max(cells, 1), max(outputs, 1)
-	return &Scores{Rows: t.rows, Skipped: t.skipped, Unpredicted: t.unpredicted, RMS: math.Sqrt(total / cells),
-		MSE: total / 2 / rows, AMSE: t.perActive / 2 / rows, BalancedMSE: balanced / 2 / outputs, Energy: (total + t.jitter) / cells}
-}
-
-// Between scores numbers that were predicted by other means than one model.
-func Between(predicted, targets dataset.Matrix) *Scores {
-	t := &tally{squares: make([]float64, targets.Cols), counts: make([]int, targets.Cols)}
-	for i := range targets.Rows {
-		t.addRow(predicted.Row(i), targets.Row(i))
-	}
-	return t.scores()
+	return 2
 }

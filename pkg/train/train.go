@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/linear"
 	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/shard"
 	"example.com/sounder/pkg/work"
@@ -80,6 +81,9 @@ func (t *Trainer) Solve(ctx context.Context, p *Problem) (*Result, error) {
 		return nil, err
 	}
 	trained := *p.Blank
+	if trained.Baseline, err = linear.Fit(p.Data, p.spec.Shape.Heads); err != nil {
+		return nil, err
+	}
 	result := &Result{Model: &trained, Stalled: p.starts == nil}
 	for i, outcome := range outcomes {
 		trained.Nets = append(trained.Nets, outcome.Net(jobs[i]))
