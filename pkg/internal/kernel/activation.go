@@ -18,11 +18,15 @@ var (
 // Apply replaces each cell u of m, and of its padding, by the activation of u.
 func (a *Activation) Apply(m Matrix) {
 	switch {
-	case m.Rows == 0:
+	case m.Rows == 0 || m.Cols == 0:
 	case x86 && a.curve != nil:
 		curveX86(m.whole(), &a.curve.rate[0], m.Rows, Pad(m.Cols), m.Stride)
 	case x86:
 		rectifyX86(m.whole(), m.Rows, Pad(m.Cols), m.Stride)
+	case neon:
+		for i := range m.Rows {
+			a.applyNEON(m.Padded(i))
+		}
 	default:
 		for i := range m.Rows {
 			a.portable(m.Padded(i))

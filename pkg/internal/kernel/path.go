@@ -18,14 +18,15 @@ type Path string
 // The paths, slowest first.
 const (
 	Portable Path = "portable"
+	NEON     Path = "neon"
 	AVX2     Path = "avx2"
 	AVX512   Path = "avx512"
 )
 
 var (
 	current Path
-	// x86 and wide restate current for the hot paths. The assembly reads wide.
-	x86, wide bool
+	// These restate current for the hot paths. The assembly reads wide.
+	neon, x86, wide bool
 )
 
 func init() {
@@ -36,6 +37,9 @@ func init() {
 // Paths lists what this processor can run, slowest first.
 func Paths() []Path {
 	paths := []Path{Portable}
+	if runtime.GOARCH == "arm64" {
+		paths = append(paths, NEON)
+	}
 	if runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		paths = append(paths, AVX2)
 		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
@@ -50,7 +54,7 @@ func Current() Path { return current }
 
 // Use switches to one of Paths, for tests and benchmarks. No kernel may be running.
 func Use(path Path) {
-	current, x86, wide = path, path == AVX2 || path == AVX512, path == AVX512
+	current, neon, x86, wide = path, path == NEON, path == AVX2 || path == AVX512, path == AVX512
 }
 
 // vectored is how many of n elements the assembly takes. The portable loop does the rest.

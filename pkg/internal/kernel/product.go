@@ -58,10 +58,17 @@ type panel struct {
 }
 
 func (p *panel) run() {
-	if !x86 {
+	switch {
+	case x86:
+		p.runX86()
+	case neon:
+		p.runNEON()
+	default:
 		p.portable()
-		return
 	}
+}
+
+func (p *panel) runX86() {
 	groups := p.c.Cols / Group
 	step := 1
 	if wide {
