@@ -2,21 +2,28 @@ package main
 
 import (
 	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/rundir"
 )
 
-// goOnFrom loads the model of --from, if there is one, and has the data read as that model's was.
-// A model without names of its own leaves the choice of columns to the flags, where they make one.
+// goOnFrom loads the model of --from, if there is one, and has the data read to suit it.
 func (m *methodFlags) goOnFrom(path string, reading *dataset.Options) (err error) {
 	if path == "" {
 		return nil
 	}
-	if m.chosen.From, err = rundir.LoadModel(path); err != nil {
-		return err
+	if m.chosen.From, err = rundir.LoadModel(path); err == nil {
+		*reading = readingFor(m.chosen.From, *reading)
 	}
-	schema := m.chosen.From.Schema
-	if !schema.Nameless || reading.Target+reading.Inputs+reading.Ignore == "" {
-		reading.Schema = schema
+	return err
+}
+
+// readingFor reads data as the model's own was read. An imported model has had none, so the flags
+// choose its columns.
+func readingFor(m *model.Model, reading dataset.Options) dataset.Options {
+	if !m.Imported {
+		reading.Schema = m.Schema
+		return reading
 	}
-	return nil
+	reading.Classify = reading.Classify || !m.Heads().AllLinear()
+	return reading
 }

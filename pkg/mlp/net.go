@@ -33,30 +33,39 @@ func Random(shape Shape, key noise.Key) *Net {
 	return net
 }
 
-// stored is a network in a file: each layer's rows without padding, as little-endian float32.
+// Packed returns a copy of layer l's rows, without their padding.
+func (n *Net) Packed(l int) []float32 {
+	layer := n.Layer(n.Weights, l)
+	cells := make([]float32, 0, layer.Rows*layer.Cols)
+	for i := range layer.Rows {
+		cells = append(cells, layer.Row(i)...)
+	}
+	return cells
+}
+
+// Unpack sets layer l from the start of cells, as Packed lays them out, and returns the rest.
+func (n *Net) Unpack(l int, cells []float32) []float32 {
+	layer := n.Layer(n.Weights, l)
+	for i := range layer.Rows {
+		cells = cells[copy(layer.Row(i), cells):]
+	}
+	return cells
+}
+
+// stored is a network in a file: each layer packed, as little-endian float32.
 type stored struct {
 	Shape
 	Weights []byte `json:"weights"`
 }
 
-func (n *Net) eachWeight(visit func(index int, weight *float32)) {
-	index := 0
+// MarshalJSON implements json.Marshaler.
+func (n *Net) MarshalJSON() (_ []byte, err error) {
+	s := stored{Shape: n.Shape}
 	for l := range n.Layers() {
-		layer := n.Layer(n.Weights, l)
-		for i := range layer.Rows {
-			row := layer.Row(i)
-			for j := range row {
-				visit(index, &row[j])
-				index++
-			}
+		if s.Weights, err = binary.Append(s.Weights, binary.LittleEndian, n.Packed(l)); err != nil {
+			return nil, err
 		}
 	}
-}
-
-// MarshalJSON implements json.Marshaler.
-func (n *Net) MarshalJSON() ([]byte, error) {
-	s := stored{n.Shape, make([]byte, 4*n.Count())}
-	n.eachWeight(func(i int, w *float32) { binary.LittleEndian.PutUint32(s.Weights[4*i:], math.Float32bits(*w)) })
 	return json.Marshal(s)
 }
 
@@ -73,6 +82,10 @@ func (n *Net) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf("the network needs %d weights and has %d", s.Count(), len(s.Weights)/4)
 	}
 	*n = *New(s.Shape)
-	n.eachWeight(func(i int, w *float32) { *w = math.Float32frombits(binary.LittleEndian.Uint32(s.Weights[4*i:])) })
-	return nil
+	cells := make([]float32, s.Count())
+	_, err := binary.Decode(s.Weights, binary.LittleEndian, cells)
+	for l := range n.Layers() {
+		cells = n.Unpack(l, cells)
+	}
+	return err
 }

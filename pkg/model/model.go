@@ -4,6 +4,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"example.com/sounder/pkg/active"
@@ -38,6 +39,36 @@ type Model struct {
 // Heads divides the model's outputs into numbers and classes.
 func (m *Model) Heads() mlp.Heads { return m.Nets[0].Heads }
 
+// Offsets returns the centre of each output, and NaN for one never seen.
+func (m *Model) Offsets() []float32 {
+	offsets := slices.Clone(m.Outputs.Centre)
+	for i, seen := range m.Seen {
+		if seen == 0 {
+			offsets[i] = float32(math.NaN())
+		}
+	}
+	return offsets
+}
+
+// EncodedNames names each number that encodes the columns. That of a category is "column=level".
+func EncodedNames(columns []dataset.Column) (names []string) {
+	for _, c := range columns {
+		if len(c.Levels) == 0 {
+			names = append(names, c.Name)
+		}
+		for _, level := range c.Levels[max(len(c.Levels)-c.Width(), 0):] {
+			names = append(names, c.Name+"="+level)
+		}
+	}
+	return names
+}
+
+func allFinite(lists ...[]float32) bool {
+	return !slices.ContainsFunc(lists, func(list []float32) bool {
+		return slices.ContainsFunc(list, func(v float32) bool { return v-v != 0 })
+	})
+}
+
 // Validate refuses a model whose parts do not fit together.
 func (m *Model) Validate() error {
 	if m.Schema == nil || len(m.Nets) == 0 {
@@ -48,10 +79,16 @@ func (m *Model) Validate() error {
 		if net == nil || net.Inputs != inputs || net.Outputs() != outputs || !slices.Equal(net.Heads, m.Heads()) {
 			return fmt.Errorf("a network does not have the %d inputs and %d outputs of the model's columns", inputs, outputs)
 		}
+		if !allFinite(net.Weights) {
+			return errors.New("a weight is infinite or not a number")
+		}
 	}
 	if !m.Inputs.covers(inputs) || !m.Outputs.covers(outputs) || m.Outputs.Warps != nil ||
 		len(m.Seen) != outputs || len(m.Lowest) != inputs || len(m.Highest) != inputs {
 		return errors.New("the model's scaling does not match its columns")
+	}
+	if !allFinite(m.Inputs.Centre, m.Inputs.Spread, m.Inputs.Gains(), m.Outputs.Centre, m.Outputs.Spread, m.Lowest, m.Highest) {
+		return errors.New("the model's scaling is past the range of float32")
 	}
 	if m.Active != nil {
 		if err := m.Active.Check(inputs, outputs); err != nil {

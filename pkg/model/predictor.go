@@ -1,8 +1,6 @@
 package model
 
 import (
-	"math"
-
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/mlp"
@@ -13,8 +11,7 @@ type Predictor struct {
 	model   *Model
 	scaling Standardiser
 	runners []*mlp.Runner
-	// centre is that of the outputs, with NaN for one never seen.
-	centre []float32
+	offsets []float32
 	// x holds a batch in standard units, and outputs its squashed mean logits.
 	x, outputs mlp.Matrix
 	// Scratch for derivatives.
@@ -23,15 +20,9 @@ type Predictor struct {
 
 // Predictor prepares the model for use.
 func (m *Model) Predictor() *Predictor {
-	p := &Predictor{model: m, scaling: m.Inputs.Standardiser(), centre: make([]float32, len(m.Seen)),
-		x: kernel.NewMatrix(mlp.Batch, len(m.Lowest))}
+	p := &Predictor{model: m, scaling: m.Inputs.Standardiser(), offsets: m.Offsets(), x: kernel.NewMatrix(mlp.Batch, len(m.Lowest))}
 	for _, net := range m.Nets {
 		p.runners = append(p.runners, mlp.NewRunner(net))
-	}
-	for i, seen := range m.Seen {
-		if p.centre[i] = m.Outputs.Centre[i]; seen == 0 {
-			p.centre[i] = float32(math.NaN())
-		}
 	}
 	return p
 }
@@ -62,7 +53,7 @@ func (p *Predictor) predict(x, y dataset.Matrix, logits func(*mlp.Runner, mlp.Ma
 		row := y.Row(i)
 		heads.Squash(p.outputs.Row(i))
 		kernel.Multiply(row, p.outputs.Row(i), p.model.Outputs.Spread)
-		kernel.Add(row, row, p.centre)
+		kernel.Add(row, row, p.offsets)
 		if p.model.Active != nil {
 			p.model.Active.Blank(x.Row(i), row)
 		}

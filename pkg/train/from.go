@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"example.com/sounder/pkg/badinput"
@@ -12,6 +13,7 @@ import (
 	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/shard"
+	"example.com/sounder/pkg/table"
 )
 
 // inherit takes the network and the loss from the model that training goes on from.
@@ -33,9 +35,9 @@ func (o *Options) inherit() error {
 // goOnFrom makes the blank model, which so far describes the new data, a sequel of an earlier one.
 func (p *Problem) goOnFrom(from *model.Model) error {
 	b := p.Blank
-	if len(b.Lowest) != len(from.Lowest) || !slices.Equal(heads(b.Schema), heads(from.Schema)) {
-		return badinput.Errorf("--from: the model predicts %v from %d inputs, and the data has %v and %d: choose the same columns with --target and --inputs",
-			dataset.Names(from.Schema.Targets), len(from.Lowest), dataset.Names(b.Schema.Targets), len(b.Lowest))
+	if len(b.Lowest) != len(from.Lowest) || !sameTargets(from, b.Schema) {
+		return badinput.Errorf("the model predicts %s from %d inputs, and the data has %s and %d: choose the same columns with --target, --inputs and --classify",
+			table.List(model.EncodedNames(from.Schema.Targets)), len(from.Lowest), table.List(model.EncodedNames(b.Schema.Targets)), len(b.Lowest))
 	}
 	if from.Imported {
 		p.adopt(from)
@@ -51,6 +53,31 @@ func (p *Problem) goOnFrom(from *model.Model) error {
 	return nil
 }
 
+// sameTargets reports whether a model's outputs can stand for a schema's targets. The numbers of an
+// imported one may be the logits of classes, and its labels may be no more than their order.
+func sameTargets(from *model.Model, schema *dataset.Schema) bool {
+	if from.Imported && from.Heads().AllLinear() {
+		return len(from.Seen) == dataset.Width(schema.Targets)
+	}
+	return slices.EqualFunc(from.Schema.Targets, schema.Targets, func(a, b dataset.Column) bool {
+		numbered := from.Imported && len(a.Levels) == len(b.Levels)
+		for i, level := range a.Levels {
+			numbered = numbered && level == strconv.Itoa(i)
+		}
+		return numbered || slices.Equal(a.Levels, b.Levels)
+	})
+}
+
+// Adopt returns a model that predicts as an imported one does, with the names and ranges of the data that it was trained on.
+func Adopt(imported *model.Model, data dataset.Source) (*model.Model, error) {
+	p, err := Prepare(data, Options{From: imported})
+	if err != nil {
+		return nil, err
+	}
+	p.Blank.Nets = p.starts
+	return p.Blank, nil
+}
+
 // adopt rewrites an imported network to compute the same in this data's standard units,
 // which are those that the search's steps are sized for.
 func (p *Problem) adopt(from *model.Model) {
@@ -62,6 +89,7 @@ func (p *Problem) adopt(from *model.Model) {
 		}
 	}
 	net := mlp.New(from.Nets[0].Shape)
+	net.Heads = heads(b.Schema)
 	copy(net.Weights, from.Nets[0].Weights)
 	first, readout := net.Layer(net.Weights, 0), net.Layer(net.Weights, len(net.Hidden))
 	for i, gain := range from.Inputs.Gains() {
