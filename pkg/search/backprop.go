@@ -1,14 +1,19 @@
 package search
 
 import (
+	"math"
 	"slices"
 
 	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/work"
 )
 
-// momentum is the share of its velocity that batch backpropagation keeps.
-const momentum = 0.9
+const (
+	// momentum is the share of its velocity that batch backpropagation keeps.
+	momentum = 0.9
+	// longestStep clips the step times the gradient. Without it one steep round can kill every hidden unit.
+	longestStep = 0.4
+)
 
 // backprop steps down the gradient of each round's mean energy. It normalises no weight's step,
 // since that would cancel the step size modification.
@@ -38,7 +43,8 @@ func (b *backprop) Ask(task *work.Task) { b.offer(task, work.Gradient) }
 
 func (b *backprop) Tell(_ *work.Task, sums work.Sums, progress float64) {
 	b.penalise(sums.Body(), sums.Patterns())
-	kernel.Mix(b.velocity, momentum, b.velocity, -1/sums.Mass(), sums.Body())
+	divisor := max(sums.Mass(), b.Tuning.Step*length(sums.Body())/longestStep)
+	kernel.Mix(b.velocity, momentum, b.velocity, -1/divisor, sums.Body())
 	shape, pace := &b.Spec.Shape, b.pace(progress)
 	readout, velocity := shape.Layer(b.weights, len(shape.Hidden)), shape.Layer(b.velocity, len(shape.Hidden))
 	hidden := b.weights[:len(b.weights)-readout.Rows*readout.Stride]
@@ -47,6 +53,14 @@ func (b *backprop) Tell(_ *work.Task, sums work.Sums, progress float64) {
 		kernel.Multiply(b.change, velocity.Row(i), b.readoutSteps)
 		kernel.Mix(readout.Row(i), 1, readout.Row(i), pace, b.change)
 	}
+}
+
+func length(vector []float32) float32 {
+	var squares float64
+	for _, v := range vector {
+		squares += float64(float64(v) * float64(v))
+	}
+	return float32(math.Sqrt(squares))
 }
 
 func (b *backprop) Retreat(weights []float32) {
