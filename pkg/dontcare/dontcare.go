@@ -88,7 +88,7 @@ func (e *Experiment) chooseStep(ctx context.Context, t treatment) (float32, erro
 	}
 	split := e.Train.Len() * 4 / 5
 	fitted, held := part(0, split), part(split, e.Train.Len())
-	first := float32(8)
+	first := float32(4)
 	if e.PerPattern {
 		first = 1
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/search"
 )
 
@@ -60,15 +61,16 @@ func (p *Problem) setSteps(job *Job) {
 	for _, seen := range p.Blank.Seen {
 		cells += seen
 	}
-	active := float32(cells) / float32(p.Rows)
-	step := cmp.Or(p.Options.Step, 0.1)
-	job.Tuning.Step, job.Tuning.ReadoutStep = step, step
+	// The energy is a mean over active targets, so the more there are, the less each pulls and the longer a step may be.
+	active := float64(cells) / float64(p.Rows)
+	step := cmp.Or(p.Options.Step, float32(0.5*kernel.Pow(active, 1./3)))
 	if p.Options.PerPattern {
+		step = cmp.Or(p.Options.Step, float32(0.03*math.Sqrt(active)))
 		job.Tuning.PerPattern, job.Overlap = true, false
 		job.Blocks, job.Lanes = job.Blocks*job.Lanes, 1
 		if !p.Options.AMSE {
-			job.Tuning.Step /= active
-			job.Tuning.ReadoutStep /= active
+			step /= float32(active)
 		}
 	}
+	job.Tuning.Step, job.Tuning.ReadoutStep = step, step
 }

@@ -86,8 +86,14 @@ func (s *sweeper) learn(weights []float32, weight float32, steps []float32) floa
 			}
 		}
 		if layer == last {
-			kernel.Multiply(credit, credit, steps[1:])
-			kernel.Scale(credit, -weight, credit)
+			// No output is stepped past its target, which is how a large gain on a rare one would diverge.
+			limit := 1 / (1 + squaredLength(s.values[last].Row(0)))
+			for m, step := range steps[1:] {
+				if step *= weight; step > limit {
+					step = limit
+				}
+				credit[m] *= -step
+			}
 		} else {
 			// The layer below has its credits already, so these may be scaled in place.
 			kernel.Scale(credit, -weight*steps[0], credit)
@@ -115,4 +121,11 @@ func (s *sweeper) dot(a, b []float32) float32 {
 	var sums kernel.PerColumn
 	kernel.Response(&sums, groups(a), groups(s.zeros), groups(b))
 	return float32(sumOf(&sums))
+}
+
+func squaredLength(vector []float32) (total float32) {
+	for _, v := range vector {
+		total += float32(v * v)
+	}
+	return total
 }
