@@ -166,7 +166,7 @@ func tune(first float32, errorAt func(step float32) (float64, error)) (float32, 
 				return 0, err
 			}
 			// A step so large that the fit learns nothing ties with its neighbours, so ties go to the smaller.
-			if !(miss < lowest || miss == lowest && factor < 1) {
+			if miss > lowest || miss == lowest && factor > 1 {
 				break
 			}
 			best, lowest, step = step, miss, step*factor

@@ -38,6 +38,8 @@ var (
 	Heat = Ramp{{255, 252, 245, 255}, {253, 200, 130, 255}, {240, 110, 60, 255}, {170, 20, 50, 255}, {50, 0, 40, 255}}
 )
 
+var sand = color.NRGBA{190, 175, 150, 255}
+
 // at returns the colour a share of the way along the ramp.
 func (r Ramp) at(share float64) color.NRGBA {
 	if math.IsNaN(share) {
@@ -82,6 +84,9 @@ func (m Map) cells() image.Image {
 	picture := image.NewNRGBA(image.Rect(0, 0, columns*wide, m.Rows*high))
 	for i, value := range m.Values {
 		colour := m.Ramp.at((float64(value) - m.Scale.Low) / (m.Scale.High - m.Scale.Low))
+		if value != value && len(m.Ground.X) > 0 {
+			colour = sand
+		}
 		for pixel := range wide * high {
 			picture.SetNRGBA(i/m.Rows*wide+pixel%wide, i%m.Rows*high+pixel/wide, colour)
 		}
@@ -94,7 +99,7 @@ func (m Map) ground() plot.Plotter {
 	outline = append(outline, plotter.XY{X: m.X.High, Y: m.Y.High}, plotter.XY{X: m.Ground.X[0], Y: m.Y.High})
 	return &plotter.Polygon{
 		XYs:       []plotter.XYs{outline},
-		Color:     color.NRGBA{190, 175, 150, 255},
+		Color:     sand,
 		LineStyle: draw.LineStyle{Color: color.NRGBA{90, 70, 45, 255}, Width: 0.8},
 	}
 }

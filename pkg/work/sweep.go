@@ -2,6 +2,7 @@ package work
 
 import (
 	"errors"
+	"math"
 
 	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/internal/kernel"
@@ -49,6 +50,9 @@ func pattern(dst, rows []float32, j int) {
 	}
 }
 
+// longestMove clips how far one pattern moves a hidden layer's sums. Without it a steep pattern can kill every unit.
+const longestMove = 4
+
 // sweeper holds one pattern, as matrices of one row.
 type sweeper struct {
 	shape *mlp.Shape
@@ -85,18 +89,20 @@ func (s *sweeper) learn(weights []float32, weight float32, steps []float32) floa
 				s.credits[layer-1].Data[unit] = slope * s.dot(w.Padded(unit), credits.Padded(0))
 			}
 		}
+		// A step of 1 would move each of the layer's sums, for this pattern, by reach times its credit.
+		reach := 1 + squaredLength(s.values[layer].Row(0))
 		if layer == last {
 			// No output is stepped past its target, which is how a large gain on a rare one would diverge.
-			limit := 1 / (1 + squaredLength(s.values[last].Row(0)))
+			limit := 1 / reach
 			for m, step := range steps[1:] {
 				if step *= weight; step > limit {
 					step = limit
 				}
 				credit[m] *= -step
 			}
-		} else {
+		} else if length := float32(math.Sqrt(float64(squaredLength(credit)))); length > 0 {
 			// The layer below has its credits already, so these may be scaled in place.
-			kernel.Scale(credit, -weight*steps[0], credit)
+			kernel.Scale(credit, -min(weight*steps[0], longestMove/(reach*length)), credit)
 		}
 		kernel.AddProduct(w.Slice(0, w.Rows-1), s.values[layer].T(), credits)
 		kernel.Add(w.Row(w.Rows-1), w.Row(w.Rows-1), credit)
