@@ -12,8 +12,8 @@ const ProbeBatch = kernel.Panel / kernel.Group
 
 // Probing is a view of a Probe task's Params.
 //
-// A probe shifts the biases of the probed units: those of every hidden layer but the last. The
-// last needs only one, of all its units at once, since each has its own share of the change.
+// A probe nudges the values of the probed units: those of every hidden layer but the last. The
+// last needs none, since the logits are linear in its values.
 type Probing struct {
 	// Size points to the length of a probe.
 	Size *float32
