@@ -27,7 +27,10 @@ func newResumeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return errors.Join(resume(cmd, run, &compute), run.Close())
+			if err = compute.recall(cmd, run); err == nil {
+				err = resume(cmd, run, &compute)
+			}
+			return errors.Join(err, run.Close())
 		},
 	}
 	compute.register(cmd)

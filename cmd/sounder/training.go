@@ -56,15 +56,14 @@ func (t *training) prepare(options train.Options) (err error) {
 func (t *training) finish(cmd *cobra.Command, run *rundir.Run, compute *computeFlags) error {
 	var result *train.Result
 	err := compute.with(cmd, run, func(trainer *train.Trainer) (err error) {
-		result, err = trainer.Solve(cmd.Context(), t.problem)
-		return err
+		if result, err = trainer.Solve(cmd.Context(), t.problem); err != nil {
+			return err
+		}
+		return run.Finish(result.Model)
 	})
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("stopped: go on with 'sounder resume %s'", run.Path)
 	} else if err != nil {
-		return err
-	}
-	if err := run.Finish(result.Model); err != nil {
 		return err
 	}
 	if result.Stalled {

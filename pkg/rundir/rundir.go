@@ -10,7 +10,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"example.com/sounder/pkg/atomicfile"
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/model"
@@ -68,11 +67,7 @@ func Create(path string, settings Settings) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := json.MarshalIndent(settings, "", "  ")
-	if err == nil {
-		err = atomicfile.WriteBytes(filepath.Join(path, settingsFile), 0o644, append(text, '\n'))
-	}
-	if err != nil {
+	if err := writeJSON(filepath.Join(path, settingsFile), settings); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil

@@ -38,8 +38,8 @@ func (s *Summer) Sum(task *Task, first, count int) (Sums, error) {
 	if err := s.fit.Check(task); err != nil {
 		return nil, err
 	}
-	if bits.OnesCount(uint(count)) != 1 || first < 0 || first%count != 0 || first >= s.fit.Lanes || count > s.fit.Lanes {
-		return nil, fmt.Errorf("%d lanes from %d are no subtree of %d", count, first, s.fit.Lanes)
+	if err := s.fit.CheckSpan(first, count); err != nil {
+		return nil, err
 	}
 	parts := min(count, partsFor(s.pool.Size()))
 	for len(s.parts) < parts {
@@ -55,6 +55,14 @@ func (s *Summer) Sum(task *Task, first, count int) (Sums, error) {
 		kernel.Coarsen(body, body)
 	}
 	return s.parts[0], nil
+}
+
+// CheckSpan refuses lanes that are not a whole subtree.
+func (s *Spec) CheckSpan(first, count int) error {
+	if bits.OnesCount(uint(count)) != 1 || first < 0 || first%count != 0 || first >= s.Lanes || count > s.Lanes {
+		return fmt.Errorf("%d lanes from %d are no subtree of %d", count, first, s.Lanes)
+	}
+	return nil
 }
 
 // partsFor cuts the tree finer when the threads cannot share it evenly.

@@ -2,6 +2,8 @@ package work
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"example.com/sounder/pkg/internal/kernel"
 )
@@ -48,6 +50,9 @@ type method interface {
 }
 
 var methods = map[Kind]method{Score: scoring{}, Probe: probing{}, Gradient: backpropagation{}, Sweep: sweeping{}}
+
+// Kinds lists every kind of task.
+func Kinds() []Kind { return slices.Sorted(maps.Keys(methods)) }
 
 // Check refuses a task that does not belong to the fit.
 func (f *Fit) Check(task *Task) error {
