@@ -73,12 +73,9 @@ func (h Hosting) Start(ctx context.Context) (*Host, error) {
 
 // listen takes port 0 to mean the earlier port if it is free, where the workers are still dialling.
 func listen(address, earlier string) (net.Listener, error) {
-	if _, err := strconv.Atoi(address); err == nil {
-		address = ":" + address
-	}
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
-		return nil, fmt.Errorf("%w: give HOST:PORT, or :0 for any free port", err)
+		return nil, err
 	}
 	if _, earlierPort, err := net.SplitHostPort(earlier); err == nil && port == "0" {
 		if listener, err := net.Listen("tcp", net.JoinHostPort(host, earlierPort)); err == nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,10 @@ func (c *computeFlags) registerPlacement(cmd *cobra.Command) {
 }
 
 func (c *computeFlags) validate() error {
+	_, _, malformed := net.SplitHostPort(c.Listen)
 	switch {
+	case c.Listen != "" && malformed != nil:
+		return badinput.Errorf("--listen %s: give HOST:PORT, :PORT, or :0 for any free port", c.Listen)
 	case c.Workers < 0 || c.Workers > maxLocalWorkers:
 		return badinput.Errorf("--workers must be from 0 to %d", maxLocalWorkers)
 	case c.MinWorkers < 0:
