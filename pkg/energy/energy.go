@@ -3,94 +3,31 @@
 package energy
 
 import (
-	"slices"
-
 	"example.com/sounder/pkg/badinput"
-	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/mlp"
 )
-
-// Loss compares outputs with targets.
-type Loss string
-
-const (
-	// Squared is the squared miss of each output, class probabilities included.
-	Squared Loss = "squared"
-	// CrossEntropy is minus the log likelihood for classes, and the squared miss for numbers.
-	CrossEntropy Loss = "cross-entropy"
-)
-
-// Losses lists every loss.
-var Losses = []Loss{Squared, CrossEntropy}
 
 // Spec is an energy, in the network's own units.
 type Spec struct {
 	Loss   Loss    `json:"loss"`
 	Jitter *Jitter `json:"jitter,omitempty"`
+	// Units is set for a custom loss, which sees the data's units.
+	Units *Units `json:"units,omitempty"`
 }
 
-// Validate refuses an energy that does not suit a network with this many inputs.
-func (s Spec) Validate(inputs int) error {
-	if !slices.Contains(Losses, s.Loss) {
-		return badinput.Errorf("unknown loss %q: choose one of %v", s.Loss, Losses)
-	}
-	if s.Jitter != nil {
-		return s.Jitter.Validate(inputs)
-	}
-	return nil
-}
-
-// Pattern returns one pattern's loss, and replaces its logits by half of the loss's derivative
-// with respect to them. A NaN target is "don't care". outputs receives the squashed logits.
-func (l Loss) Pattern(heads mlp.Heads, logits, targets, outputs []float32) float32 {
-	var total float32
-	for _, head := range heads {
-		u, t, p := logits[:head.Size], targets[:head.Size], outputs[:head.Size]
-		copy(p, u)
-		head.Link.Squash(p)
-		if l == CrossEntropy && head.Link != mlp.Linear {
-			total += crossEntropy(head.Link, u, t, p)
-		} else {
-			total += squared(u, t, p)
-			head.Link.Bend(u, p)
-		}
-		logits, targets, outputs = logits[head.Size:], targets[head.Size:], outputs[head.Size:]
-	}
-	return total
-}
-
-func squared(misses, targets, outputs []float32) float32 {
-	var total float32
-	for i, target := range targets {
-		misses[i] = 0
-		if Active(target) {
-			misses[i] = outputs[i] - target
-			total += float32(misses[i] * misses[i])
+// Validate refuses an energy that does not suit a network of this shape.
+func (s Spec) Validate(shape *mlp.Shape) error {
+	switch {
+	case s.Units != nil && (len(s.Units.Centre) != shape.Outputs() || len(s.Units.Spread) != shape.Outputs()):
+		return badinput.Errorf("the energy's units are not for %d outputs", shape.Outputs())
+	case s.Jitter != nil && (s.Loss == Worst || s.Loss == Misclassified):
+		return badinput.Errorf("jitter is a variance, which cannot be added to --loss %s: leave out one of them", s.Loss)
+	case s.Jitter != nil:
+		if err := s.Jitter.Validate(shape.Inputs); err != nil {
+			return err
 		}
 	}
-	return total
-}
-
-// crossEntropy works from the logits, since a probability that rounds to zero has no logarithm.
-func crossEntropy(link mlp.Link, logits, targets, outputs []float32) float32 {
-	var total, logTotal float64
-	if link == mlp.Softmax {
-		logTotal = float64(slices.Max(logits)) - kernel.Log(float64(slices.Max(outputs)))
-	}
-	for i, target := range targets {
-		u, t := float64(logits[i]), float64(target)
-		switch {
-		case !Active(target):
-			logits[i] = 0
-			continue
-		case link == mlp.Softmax:
-			total += float64(t * (logTotal - u))
-		default:
-			total += max(u, 0) - float64(t*u) - kernel.Log(float64(max(outputs[i], 1-outputs[i])))
-		}
-		logits[i] = (outputs[i] - target) / 2
-	}
-	return float32(total)
+	return s.Loss.Validate(shape.Heads)
 }
 
 // Active reports whether a target counts.

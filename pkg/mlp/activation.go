@@ -11,12 +11,15 @@ const (
 	Sigmoid Activation = "sigmoid"
 	Tanh    Activation = "tanh"
 	ReLU    Activation = "relu"
+	// Threshold is 1 where the sum is above zero, and 0 elsewhere.
+	Threshold Activation = "threshold"
 )
 
 // Activations lists every activation.
-var Activations = []Activation{SiLU, Sigmoid, Tanh, ReLU}
+var Activations = []Activation{SiLU, Sigmoid, Tanh, ReLU, Threshold}
 
-// Kernel returns the code of the activation, or nil if it is unknown.
+// Kernel returns the code of the activation, or nil if it is unknown. Shape.Kernel adds
+// the rounding that a threshold and a quantised network need.
 func (a Activation) Kernel() *kernel.Activation {
 	switch a {
 	case SiLU:
@@ -25,7 +28,7 @@ func (a Activation) Kernel() *kernel.Activation {
 		return kernel.Sigmoid
 	case Tanh:
 		return kernel.Tanh
-	case ReLU:
+	case ReLU, Threshold:
 		return kernel.ReLU
 	}
 	return nil
@@ -53,7 +56,7 @@ func (a Activation) slope(gate, value float32) float32 {
 		return value * (1 - value)
 	case a == Tanh:
 		return 1 - float32(value*value)
-	case value > 0:
+	case a == ReLU && value > 0:
 		return 1
 	}
 	return 0

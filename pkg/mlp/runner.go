@@ -8,8 +8,11 @@ const Batch = 48
 // Runner runs a network on batches of patterns, one to a row. It is for one goroutine, and each
 // matrix that it returns is valid until its next call.
 type Runner struct {
-	net    *Net
-	layers []Matrix
+	net        *Net
+	layers     []Matrix
+	activation *kernel.Activation
+	// rounded holds the inputs of a network that rounds them.
+	rounded Matrix
 	// values[l] is the output of layer l. changes[l] is the derivative at its input.
 	values, slopes, changes []Matrix
 	turned                  []Matrix
@@ -17,7 +20,10 @@ type Runner struct {
 
 // NewRunner returns a runner that sees later changes to net's weights, until Pullback is first used.
 func NewRunner(net *Net) *Runner {
-	r := &Runner{net: net}
+	r := &Runner{net: net, activation: net.Kernel(nil)}
+	if _, rounds := net.InputGrid(); rounds {
+		r.rounded = kernel.NewMatrix(Batch, net.Inputs)
+	}
 	for l := range net.Layers() {
 		layer := net.Layer(net.Weights, l)
 		r.layers = append(r.layers, layer)
@@ -42,18 +48,23 @@ func (r *Runner) Linearise(x Matrix) Matrix {
 }
 
 func (r *Runner) forward(x Matrix, keepSlopes bool) Matrix {
-	activation := r.net.Activation.Kernel()
+	if grid, rounds := r.net.InputGrid(); rounds {
+		for i := range x.Rows {
+			grid.Round(r.rounded.Row(i), x.Row(i))
+		}
+		x = r.rounded.Slice(0, x.Rows)
+	}
 	for l, layer := range r.layers {
 		out, inputs := r.values[l].Slice(0, x.Rows), layer.Rows-1
 		fusion := kernel.Fusion{Start: kernel.Scalars{Data: layer.Padded(inputs), Col: kernel.Group}}
 		hidden := l < len(r.net.Hidden)
 		if hidden && !keepSlopes {
-			fusion.Then = activation
+			fusion.Then = r.activation
 		}
 		kernel.Fused(out, x.Plain(), layer.Slice(0, inputs), &fusion)
 		if hidden && keepSlopes {
 			copy(r.slopes[l].Data, out.Data[:out.Rows*out.Stride])
-			activation.Apply(out)
+			r.activation.Apply(out)
 			r.net.Activation.Slopes(r.slopes[l].Slice(0, x.Rows), out)
 		}
 		x = out

@@ -24,7 +24,8 @@ type Shape struct {
 	Hidden     []int      `json:"hidden"`
 	Activation Activation `json:"activation"`
 	// Heads divide the outputs, in order.
-	Heads Heads `json:"heads"`
+	Heads      Heads      `json:"heads"`
+	Arithmetic Arithmetic `json:"arithmetic,omitzero"`
 }
 
 // Validate refuses a shape that is malformed or past the limits.
@@ -33,6 +34,9 @@ func (s *Shape) Validate() error {
 		return badinput.Errorf("unknown activation %q: choose one of %v", s.Activation, Activations)
 	}
 	if err := s.Heads.validate(); err != nil {
+		return err
+	}
+	if err := s.Arithmetic.validate(); err != nil {
 		return err
 	}
 	if len(s.Hidden) > MaxHiddenLayers {

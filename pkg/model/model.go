@@ -100,5 +100,9 @@ func (m *Model) Validate() error {
 			return err
 		}
 	}
-	return m.Energy.Validate(inputs)
+	// The loss is only a record, so a model trained on a custom one loads anywhere.
+	if m.Energy.Jitter != nil {
+		return m.Energy.Jitter.Validate(inputs)
+	}
+	return nil
 }

@@ -3,9 +3,11 @@
 package search
 
 import (
+	"errors"
 	"slices"
 
 	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/work"
 )
 
@@ -29,11 +31,12 @@ type Method string
 // The methods.
 const (
 	Guided   Method = "guided"
+	Classic  Method = "classic"
 	Backprop Method = "backprop"
 )
 
 // Methods lists every method.
-var Methods = []Method{Guided, Backprop}
+var Methods = []Method{Guided, Classic, Backprop}
 
 // Tuning holds the step sizes and the like. Package train chooses them from the data.
 type Tuning struct {
@@ -51,6 +54,10 @@ type Tuning struct {
 	// Probes is how many probes each block tries, and ProbeSize their length.
 	Probes    int
 	ProbeSize float32
+	// Pairs is how many mirrored pairs classic search tries in a round. Anneal makes its steps
+	// shrink toward the end, which it needs when a round sees only some of the rows.
+	Pairs  int
+	Anneal bool
 }
 
 // Config is what a search is built from.
@@ -67,13 +74,36 @@ type Config struct {
 
 // New starts a search.
 func New(method Method, c Config) (Search, error) {
+	if err := method.Handles(c.Spec); err != nil {
+		return nil, err
+	}
+	var s Search
 	switch method {
 	case Guided:
-		return newGuided(c), nil
+		s = newGuided(c)
+	case Classic:
+		if c.Ahead || c.Tuning.Pairs < 1 || c.Tuning.Pairs > work.MaxPairs {
+			return nil, errors.New("classic search needs some pairs in each round, and each round's result before the next")
+		}
+		s = newClassic(c)
 	case Backprop:
-		return newBackprop(c), nil
+		s = newBackprop(c)
 	}
-	return nil, method.Validate()
+	if c.Spec.Shape.Arithmetic.WeightBits > 0 {
+		s = &rounding{s, mlp.NewRounder(&c.Spec.Shape), work.Floats(len(c.Start))}
+	}
+	return s, nil
+}
+
+// Handles refuses an energy or a network that the method cannot train, and names a method that can.
+func (m Method) Handles(spec *work.Spec) error {
+	switch {
+	case m != Classic && !spec.Energy.Loss.Sloped():
+		return badinput.Errorf("--method %s follows the slope of the energy, and the loss %q has none: use --method %s", m, spec.Energy.Loss, Classic)
+	case m == Backprop && spec.Shape.Activation == mlp.Threshold && len(spec.Shape.Hidden) > 0:
+		return badinput.Errorf("--method %s needs the slope of each unit, and a threshold has none: use --method %s or %s", m, Guided, Classic)
+	}
+	return m.Validate()
 }
 
 // Validate refuses an unknown method.

@@ -48,8 +48,10 @@ func Prepare(data dataset.Source, options Options) (*Problem, error) {
 	if p.Blank.Energy.Jitter, err = options.jitter(data.Schema().Inputs, p.Blank.Inputs.Spread); err != nil {
 		return nil, err
 	}
-	if err := p.Blank.Energy.Validate(len(survey.inputs)); err != nil {
-		return nil, err
+	if jitter := p.Blank.Energy.Jitter; jitter != nil {
+		if err := jitter.Validate(len(survey.inputs)); err != nil {
+			return nil, err
+		}
 	}
 	if options.From != nil {
 		if err := p.goOnFrom(options.From); err != nil {

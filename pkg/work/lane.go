@@ -1,6 +1,8 @@
 package work
 
 import (
+	"slices"
+
 	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/mlp"
@@ -21,6 +23,8 @@ type lane struct {
 	meter      *energy.Meter
 	activation *kernel.Activation
 	copies     int
+	// random feeds the noise of an inexact activation.
+	random noise.Stream
 
 	// The pass in hand: its blocks, a key for each, and whether it is the lane's first.
 	blocks, scratch []shard.Block
@@ -37,14 +41,16 @@ type lane struct {
 	logits, z, raw mlp.Matrix
 	turned         []float32
 
-	prober  *prober
-	sweeper *sweeper
+	prober    *prober
+	sweeper   *sweeper
+	perturber *perturber
 }
 
 func newLane(fit *Fit) *lane {
 	shape := &fit.Shape
 	l := &lane{fit: fit, shape: shape, layout: fit.Layout(), copies: 1,
-		meter: energy.NewMeter(fit.Energy.Loss, shape), activation: shape.Activation.Kernel()}
+		meter: energy.NewMeter(fit.Energy, shape)}
+	l.activation = shape.Kernel(&l.random)
 	if fit.Energy.Jitter != nil {
 		l.copies, l.z, l.raw = 2, kernel.NewMatrix(shape.Inputs, shard.Rows), kernel.NewMatrix(shape.Inputs, shard.Rows)
 	}
@@ -78,17 +84,22 @@ func (l *lane) sum(task *Task, index int, sums Sums) error {
 		return nil
 	}
 	var total, mass, patterns float64
+	var worst float32
 	for first := 0; first < draws; first += passBlocks {
 		if err := l.load(task, index, first, min(passBlocks, draws-first)); err != nil {
 			return err
 		}
 		methods[task.Kind].add(l, task, sums.Body())
-		total += sumOf(&l.energies)
+		if l.fit.Energy.Loss == energy.Worst {
+			worst = max(worst, slices.Max(l.energies[:]))
+		} else {
+			total += sumOf(&l.energies)
+		}
 		for _, block := range l.blocks {
 			mass, patterns = mass+sumOf(block.Masses()), patterns+sumOf(block.Weights())
 		}
 	}
-	*(*[HeadLen]float32)(sums) = [HeadLen]float32{float32(total), float32(mass), float32(patterns)}
+	*(*[HeadLen]float32)(sums) = [HeadLen]float32{float32(total), float32(mass), float32(patterns), worst}
 	return nil
 }
 
@@ -128,6 +139,10 @@ func (l *lane) load(task *Task, index, first, count int) error {
 			kernel.Mix(down.Row(i), 1, x, -energy.Gap, l.z.Row(i))
 		}
 	}
+	if grid, rounds := l.shape.InputGrid(); rounds {
+		grid.Apply(l.input(0))
+	}
+	l.random = l.keys[0].For("n").Stream()
 	return nil
 }
 

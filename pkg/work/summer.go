@@ -117,7 +117,7 @@ func (s *strips) Do(_, strip int) {
 		for i := 0; i < len(s.parts); i += 2 * step {
 			left, right := s.parts[i], s.parts[i+step]
 			if strip == 0 {
-				kernel.Add(left[:HeadLen], left, right)
+				addHeads(left, left, right)
 			}
 			s.task.addBodies(left[from:to], left[from:to], right[from:to])
 		}

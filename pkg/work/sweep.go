@@ -25,7 +25,7 @@ func (sweeping) bodyLen(spec *Spec, _ *Task) int { return spec.Shape.Len() }
 
 func (sweeping) add(l *lane, task *Task, body []float32) {
 	if l.sweeper == nil {
-		l.sweeper = newSweeper(l.shape, l.fit.Energy.Loss)
+		l.sweeper = newSweeper(l.shape, l.meter)
 	}
 	if l.fresh {
 		copy(body, task.Weights)
@@ -56,15 +56,15 @@ const longestMove = 4
 // sweeper holds one pattern, as matrices of one row.
 type sweeper struct {
 	shape *mlp.Shape
-	loss  energy.Loss
+	meter *energy.Meter
 	// values[l] is the input of layer l. credits[l] holds that layer's sums, and then their credits.
-	values, credits  []mlp.Matrix
-	targets, outputs []float32
-	zeros            []float32
+	values, credits []mlp.Matrix
+	targets         []float32
+	zeros           []float32
 }
 
-func newSweeper(shape *mlp.Shape, loss energy.Loss) *sweeper {
-	s := &sweeper{shape: shape, loss: loss, targets: Floats(shape.Outputs()), outputs: Floats(shape.Outputs()),
+func newSweeper(shape *mlp.Shape, meter *energy.Meter) *sweeper {
+	s := &sweeper{shape: shape, meter: meter, targets: Floats(shape.Outputs()),
 		zeros: Floats(kernel.Pad(max(shape.Outputs(), shape.HiddenUnits())))}
 	for layer := range shape.Layers() {
 		in, out := shape.Fan(layer)
@@ -77,7 +77,7 @@ func newSweeper(shape *mlp.Shape, loss energy.Loss) *sweeper {
 func (s *sweeper) learn(weights []float32, weight float32, steps []float32) float32 {
 	s.forward(weights)
 	last := len(s.shape.Hidden)
-	loss := s.loss.Pattern(s.shape.Heads, s.credits[last].Row(0), s.targets, s.outputs)
+	loss := s.meter.Pattern(s.credits[last].Row(0), s.targets)
 	for layer := last; layer >= 0; layer-- {
 		w, credits := s.shape.Layer(weights, layer), s.credits[layer]
 		credit := credits.Row(0)

@@ -20,6 +20,10 @@ const (
 	Gradient
 	// Sweep asks for the weights that backpropagation reaches by a step after each pattern.
 	Sweep
+	// Perturb asks for the energies of random candidates. See Perturbing.
+	Perturb
+	// PerturbWorst is Perturb for the worst-case energy, whose lanes are joined by taking the larger.
+	PerturbWorst
 )
 
 // Task is one round's work for every lane.
@@ -49,7 +53,8 @@ type method interface {
 	add(l *lane, task *Task, body []float32)
 }
 
-var methods = map[Kind]method{Score: scoring{}, Probe: probing{}, Gradient: backpropagation{}, Sweep: sweeping{}}
+var methods = map[Kind]method{Score: scoring{}, Probe: probing{}, Gradient: backpropagation{}, Sweep: sweeping{},
+	Perturb: perturbing{}, PerturbWorst: perturbing{}}
 
 // Kinds lists every kind of task.
 func Kinds() []Kind { return slices.Sorted(maps.Keys(methods)) }
@@ -77,8 +82,9 @@ type Sums []float32
 // SumsLen is the length of a task's sums.
 func (s *Spec) SumsLen(task *Task) int { return HeadLen + methods[task.Kind].bodyLen(s, task) }
 
-// Energy is the energy of the task's weights for each active target, on the rows drawn.
-func (s Sums) Energy() float64 { return float64(s[0]) / float64(s[1]) }
+// Energy is the energy of the task's weights for each active target, on the rows drawn,
+// or else their worst miss.
+func (s Sums) Energy() float64 { return float64(s[0])/float64(s[1]) + float64(s[3]) }
 
 // Mass is the weighted number of active targets in the rows drawn.
 func (s Sums) Mass() float32 { return s[1] }
@@ -91,14 +97,23 @@ func (s Sums) Body() []float32 { return s[HeadLen:] }
 
 // Add is a node of the tree: it sets dst to the sum of two sibling subtrees. dst may be either.
 func (t *Task) Add(dst, left, right Sums) {
-	kernel.Add(dst[:HeadLen], left, right)
+	addHeads(dst, left, right)
 	t.addBodies(dst.Body(), left.Body(), right.Body())
 }
 
+func addHeads(dst, left, right Sums) {
+	worst := max(left[3], right[3])
+	kernel.Add(dst[:HeadLen], left, right)
+	dst[3] = worst
+}
+
 func (t *Task) addBodies(dst, left, right []float32) {
-	if t.Coarse {
+	switch {
+	case t.Kind == PerturbWorst:
+		kernel.Largest(dst, left, right)
+	case t.Coarse:
 		kernel.AddCoarse(dst, left, right)
-	} else {
+	default:
 		kernel.Add(dst, left, right)
 	}
 }

@@ -57,7 +57,7 @@ func (s *Spec) Validate() error {
 	if err := s.Shape.Validate(); err != nil {
 		return err
 	}
-	return s.Energy.Validate(s.Shape.Inputs)
+	return s.Energy.Validate(&s.Shape)
 }
 
 // Layout is the layout of the fit's blocks.

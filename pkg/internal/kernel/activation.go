@@ -5,18 +5,19 @@ import "math"
 // Activation is a function applied to every cell of a matrix.
 type Activation struct {
 	curve *curve // nil for ReLU
+	// before and after make it inexact. See Between.
+	before, after func(Matrix)
 }
 
 // The activations. The smooth ones are within 2e-7 of the true function, times |u| for SiLU.
 var (
-	SiLU    = &Activation{newCurve(-math.Log2E, 1, 0, 0)}
-	Sigmoid = &Activation{newCurve(-math.Log2E, 0, 1, 0)}
-	Tanh    = &Activation{newCurve(-2*math.Log2E, 0, 2, -1)}
+	SiLU    = &Activation{curve: newCurve(-math.Log2E, 1, 0, 0)}
+	Sigmoid = &Activation{curve: newCurve(-math.Log2E, 0, 1, 0)}
+	Tanh    = &Activation{curve: newCurve(-2*math.Log2E, 0, 2, -1)}
 	ReLU    = &Activation{}
 )
 
-// Apply replaces each cell u of m, and of its padding, by the activation of u.
-func (a *Activation) Apply(m Matrix) {
+func (a *Activation) exact(m Matrix) {
 	switch {
 	case m.Rows == 0 || m.Cols == 0:
 	case x86 && a.curve != nil:

@@ -41,4 +41,13 @@ func transposeX86(dst *float32, src *float32, n int, dstRow int, srcRow int)
 //go:noescape
 func noiseX86(dst *float32, counters *uint32, n int, stepBy uint32, salt uint32, unit float32)
 
+//go:noescape
+func roundX86(dst *float32, x *float32, n int, gain float32, lowest float32, highest float32, step float32)
+
+//go:noescape
+func largestX86(dst *float32, x *float32, y *float32, n int)
+
+//go:noescape
+func clippedX86(out *float32, targets *float32, weights *float32, energies *float32, rows int, outRow int, energyRow int, knee float32, gain float32)
+
 func peakX86(steps int)

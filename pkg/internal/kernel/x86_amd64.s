@@ -5252,11 +5252,248 @@ l234:
 	VZEROUPPER
 	RET
 
+// func roundX86(dst *float32, x *float32, n int, gain float32, lowest float32, highest float32, step float32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·roundX86(SB), NOSPLIT, $0-40
+	CMPB         ·wide+0(SB), $0x00
+	JE           l235
+	VBROADCASTSS gain+24(FP), Z0
+	VBROADCASTSS lowest+28(FP), Z1
+	VBROADCASTSS highest+32(FP), Z2
+	VBROADCASTSS step+36(FP), Z3
+	MOVL         $0x4b400000, AX
+	VMOVD        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	CMPQ         DX, $0x00000010
+	JL           l237
+
+l236:
+	VMULPS  (CX), Z0, Z5
+	VMAXPS  Z5, Z1, Z5
+	VMINPS  Z5, Z2, Z5
+	VADDPS  Z4, Z5, Z5
+	VSUBPS  Z4, Z5, Z5
+	VMULPS  Z3, Z5, Z5
+	VMOVUPS Z5, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     l236
+
+l237:
+	VZEROUPPER
+	RET
+
+l235:
+	VBROADCASTSS gain+24(FP), Y0
+	VBROADCASTSS lowest+28(FP), Y1
+	VBROADCASTSS highest+32(FP), Y2
+	VBROADCASTSS step+36(FP), Y3
+	MOVL         $0x4b400000, AX
+	VMOVD        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	CMPQ         DX, $0x00000008
+	JL           l239
+
+l238:
+	VMULPS  (CX), Y0, Y5
+	VMAXPS  Y5, Y1, Y5
+	VMINPS  Y5, Y2, Y5
+	VADDPS  Y4, Y5, Y5
+	VSUBPS  Y4, Y5, Y5
+	VMULPS  Y3, Y5, Y5
+	VMOVUPS Y5, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     l238
+
+l239:
+	VZEROUPPER
+	RET
+
+// func largestX86(dst *float32, x *float32, y *float32, n int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·largestX86(SB), NOSPLIT, $0-32
+	CMPB         ·wide+0(SB), $0x00
+	JE           l240
+	MOVL         $0x7fffffff, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         n+24(FP), BX
+	CMPQ         BX, $0x00000010
+	JL           l242
+
+l241:
+	VMOVUPS (CX), Z1
+	VMOVUPS (DX), Z2
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMAXUD Z2, Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, BX
+	CMPQ    BX, $0x00000010
+	JGE     l241
+
+l242:
+	VZEROUPPER
+	RET
+
+l240:
+	MOVL         $0x7fffffff, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         n+24(FP), BX
+	CMPQ         BX, $0x00000008
+	JL           l244
+
+l243:
+	VMOVUPS (CX), Y1
+	VMOVUPS (DX), Y2
+	VANDPS  Y0, Y1, Y1
+	VANDPS  Y0, Y2, Y2
+	VPMAXUD Y2, Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     l243
+
+l244:
+	VZEROUPPER
+	RET
+
+// func clippedX86(out *float32, targets *float32, weights *float32, energies *float32, rows int, outRow int, energyRow int, knee float32, gain float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·clippedX86(SB), NOSPLIT, $0-64
+	CMPB         ·wide+0(SB), $0x00
+	JE           l245
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         weights+16(FP), DX
+	MOVQ         energies+24(FP), BX
+	MOVQ         outRow+40(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         energyRow+48(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS knee+56(FP), Z0
+	VBROADCASTSS gain+60(FP), Z1
+	VXORPS       Z2, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	MOVQ         rows+32(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           l247
+
+l246:
+	VMOVUPS   (CX), Z3
+	VMOVUPS   (AX), Z4
+	VSUBPS    Z3, Z4, Z4
+	VCMPPS    $0x07, Z3, Z3, K1
+	VMOVAPS.Z Z4, K1, Z3
+	VMAXPS    Z3, Z2, Z4
+	VMINPS    Z4, Z0, Z4
+	VMULPS    Z1, Z4, Z5
+	VMULPS    (DX), Z5, Z5
+	VMOVUPS   Z5, (AX)
+	VADDPS    Z3, Z3, Z3
+	VSUBPS    Z4, Z3, Z3
+	VMULPS    Z3, Z5, Z3
+	VADDPS    (BX), Z3, Z3
+	VMOVUPS   Z3, (BX)
+	ADDQ      SI, AX
+	ADDQ      DI, BX
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x00000001, R8
+	CMPQ      R8, $0x00000001
+	JGE       l246
+
+l247:
+	VZEROUPPER
+	RET
+
+l245:
+	MOVQ         out+0(FP), AX
+	MOVQ         targets+8(FP), CX
+	MOVQ         weights+16(FP), DX
+	MOVQ         energies+24(FP), BX
+	MOVQ         outRow+40(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         energyRow+48(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS knee+56(FP), Y0
+	VBROADCASTSS gain+60(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	MOVQ         rows+32(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           l249
+
+l248:
+	VMOVUPS (CX), Y3
+	VMOVUPS (AX), Y4
+	VSUBPS  Y3, Y4, Y4
+	VCMPPS  $0x07, Y3, Y3, Y3
+	VANDPS  Y4, Y3, Y3
+	VMAXPS  Y3, Y2, Y4
+	VMINPS  Y4, Y0, Y4
+	VMULPS  Y1, Y4, Y5
+	VMULPS  (DX), Y5, Y5
+	VMOVUPS Y5, (AX)
+	VADDPS  Y3, Y3, Y3
+	VSUBPS  Y4, Y3, Y3
+	VMULPS  Y3, Y5, Y3
+	VADDPS  (BX), Y3, Y3
+	VMOVUPS Y3, (BX)
+	VMOVUPS 32(CX), Y3
+	VMOVUPS 32(AX), Y4
+	VSUBPS  Y3, Y4, Y4
+	VCMPPS  $0x07, Y3, Y3, Y3
+	VANDPS  Y4, Y3, Y3
+	VMAXPS  Y3, Y2, Y4
+	VMINPS  Y4, Y0, Y4
+	VMULPS  Y1, Y4, Y5
+	VMULPS  32(DX), Y5, Y5
+	VMOVUPS Y5, 32(AX)
+	VADDPS  Y3, Y3, Y3
+	VSUBPS  Y4, Y3, Y3
+	VMULPS  Y3, Y5, Y3
+	VADDPS  32(BX), Y3, Y3
+	VMOVUPS Y3, 32(BX)
+	ADDQ    SI, AX
+	ADDQ    DI, BX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000001, R8
+	CMPQ    R8, $0x00000001
+	JGE     l248
+
+l249:
+	VZEROUPPER
+	RET
+
 // func peakX86(steps int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·peakX86(SB), NOSPLIT, $0-8
 	CMPB         ·wide+0(SB), $0x00
-	JE           l235
+	JE           l250
 	MOVL         $0x3f000000, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Z0
@@ -5274,9 +5511,9 @@ TEXT ·peakX86(SB), NOSPLIT, $0-8
 	VXORPS       Z12, Z12, Z12
 	MOVQ         steps+0(FP), AX
 	CMPQ         AX, $0x00000001
-	JL           l237
+	JL           l252
 
-l236:
+l251:
 	VFMADD231PS Z0, Z0, Z1
 	VFMADD231PS Z0, Z0, Z2
 	VFMADD231PS Z0, Z0, Z3
@@ -5291,13 +5528,13 @@ l236:
 	VFMADD231PS Z0, Z0, Z12
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         l236
+	JGE         l251
 
-l237:
+l252:
 	VZEROUPPER
 	RET
 
-l235:
+l250:
 	MOVL         $0x3f000000, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -5315,9 +5552,9 @@ l235:
 	VXORPS       Y12, Y12, Y12
 	MOVQ         steps+0(FP), AX
 	CMPQ         AX, $0x00000001
-	JL           l239
+	JL           l254
 
-l238:
+l253:
 	VFMADD231PS Y0, Y0, Y1
 	VFMADD231PS Y0, Y0, Y2
 	VFMADD231PS Y0, Y0, Y3
@@ -5332,8 +5569,8 @@ l238:
 	VFMADD231PS Y0, Y0, Y12
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         l238
+	JGE         l253
 
-l239:
+l254:
 	VZEROUPPER
 	RET

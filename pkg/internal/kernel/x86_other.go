@@ -56,6 +56,18 @@ func noiseX86(dst *float32, counters *uint32, n int, stepBy, salt uint32, unit f
 	panic("not an x86 processor")
 }
 
+func roundX86(dst, x *float32, n int, gain, lowest, highest, step float32) {
+	panic("not an x86 processor")
+}
+
+func largestX86(dst, x, y *float32, n int) {
+	panic("not an x86 processor")
+}
+
+func clippedX86(out, targets, weights, energies *float32, rows, outRow, energyRow int, knee, gain float32) {
+	panic("not an x86 processor")
+}
+
 func peakX86(steps int) {
 	panic("not an x86 processor")
 }

@@ -24,6 +24,7 @@ func main() {
 	response()
 	transpose()
 	noise()
+	inexact()
 	peak()
 	build.Generate()
 	if err := os.WriteFile("../x86_other.go", []byte(stubs.String()), 0o644); err != nil {
