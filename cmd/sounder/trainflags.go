@@ -19,11 +19,16 @@ type methodFlags struct {
 
 func (m *methodFlags) register(cmd *cobra.Command) {
 	o, flags := &m.chosen, cmd.Flags()
-	flags.Var(oneOf[search.Method]{&o.Method, search.Methods}, "method", "the search (default: guided)")
+	flags.Var(oneOf[search.Method]{&o.Method, search.Methods}, "method", "the search (default: guided, or classic for a loss with no slope)")
 	flags.Var(oneOf[train.Effort]{&o.Effort, train.Efforts}, "effort", "how much time to spend on accuracy (default: normal)")
 	flags.IntSliceVar(&o.Hidden, "hidden", nil, "`UNITS` in each hidden layer, such as 40,50,50 (default: chosen from the data)")
 	flags.Var(oneOf[mlp.Activation]{&o.Activation, mlp.Activations}, "activation", "the hidden units' function (default: silu)")
 	flags.Var(oneOf[energy.Loss]{&o.Loss, energy.Losses}, "loss", "the energy of a miss (default: cross-entropy for classes, squared for numbers)")
+	flags.IntVar(&o.Bits, "bits", 0, "train through weights and activations of `N` bits, from 2 to 16")
+	flags.IntVar(&o.Arithmetic.WeightBits, "weight-bits", 0, "give the weights `N` bits")
+	flags.IntVar(&o.Arithmetic.ActivationBits, "activation-bits", 0, "give the activations `N` bits")
+	flags.Float32Var(&o.Arithmetic.Span, "span", 0, "the `WIDTH`, a power of two, that the activations' bits cover (default: 4, or fitted to --from)")
+	flags.Float32Var(&o.Arithmetic.Noise, "noise", 0, "train through noise of standard deviation `SIZE` in each hidden unit's sum")
 	flags.Float32Var(&o.Step, "step", 0, "backpropagation's step `SIZE` (default: chosen from the data)")
 	flags.BoolVar(&o.PerPattern, "per-pattern", false, "backpropagate with a step after every row, on one core")
 	flags.BoolVar(&o.SSM, "ssm", false, "step size modification: larger steps into outputs that are seldom active")

@@ -23,11 +23,11 @@ const (
 
 var (
 	driftKeep = float32(Env("KEEP", 0.9))
-	failKeep  = float32(Env("FAIL", 0.5))
-	ridge     = Env("RIDGE", 0.01)
-	target0   = float32(Env("T0", 0.5))
+	failKeep  = float32(Env("FAIL", 0.8))
+	ridge     = Env("RIDGE", 0.1)
+	target0   = float32(Env("T0", 0.4))
 	target1   = float32(Env("T1", 0.95))
-	gainT0    = float32(Env("G0", 0.7))
+	gainT0    = float32(Env("G0", 0.6))
 	gainT1    = float32(Env("G1", 0.7))
 	gainMin   = float32(Env("GMIN", 0.01))
 	gainMax   = float32(Env("GMAX", 10))

@@ -31,6 +31,7 @@ func (p *Problem) Job(name string, blocks shard.Set) *Job {
 	if job.Rounds, job.Time = o.Rounds, o.Time; o.Rounds == 0 && o.Time == 0 {
 		job.Rounds = rounds
 	}
+	setProbes(job)
 	p.setClassic(job)
 	p.setSteps(job)
 	return job

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/search"
 	"example.com/sounder/pkg/work"
@@ -147,22 +148,26 @@ func (f *fit) collect(ctx context.Context) (work.Sums, error) {
 }
 
 // check scores the current weights, always on the same rows and jitter draws, and keeps the lowest.
+// With noise in the arithmetic, each check draws afresh and scores the incumbent too.
 func (f *fit) check(ctx context.Context) error {
 	candidate, owed := f.search.Weights(), f.checksOwed(f.Rounds)
-	f.session.Submit(&work.Task{Kind: work.Score, Blocks: max(checkBlocks/f.job.Lanes, 1), Held: f.job.Held != nil, Weights: candidate})
-	sums, err := f.collect(ctx)
+	energy, err := f.score(ctx, candidate)
+	if err == nil && f.Checked > 0 && f.job.Shape.Arithmetic.Noise > 0 {
+		// One lucky draw must not be kept for ever.
+		var again float64
+		if again, err = f.score(ctx, f.Best); err == nil {
+			f.Energy = again
+		}
+	}
 	if err != nil {
 		return err
-	}
-	energy := sums.Energy()
-	if f.job.Held == nil {
-		energy += f.job.Tuning.Penalty(&f.job.Shape, candidate) * float64(sums.Patterns()) / float64(sums.Mass())
 	}
 	switch {
 	case f.Checked == 0 && !finite(energy):
 		return fmt.Errorf("the energy of the starting weights is %v", energy)
 	case f.Checked == 0:
 		f.Energy, f.FirstEnergy = energy, energy
+		copy(f.Best, candidate)
 	case energy < f.Energy:
 		f.Energy, f.BestRound = energy, f.Rounds
 		copy(f.Best, candidate)
@@ -174,6 +179,22 @@ func (f *fit) check(ctx context.Context) error {
 	f.Stalled = f.done(float64(f.Rounds)) >= 0.5 && (f.Energy > 0.99*f.FirstEnergy || f.job.Held == nil && f.BestRound < f.Rounds/4)
 	f.report(energy, candidate)
 	return nil
+}
+
+func (f *fit) score(ctx context.Context, weights []float32) (float64, error) {
+	task := &work.Task{Kind: work.Score, Blocks: max(checkBlocks/f.job.Lanes, 1), Held: f.job.Held != nil, Weights: weights}
+	if f.job.Shape.Arithmetic.Noise > 0 {
+		task.Round = f.Rounds
+	}
+	f.session.Submit(task)
+	sums, err := f.collect(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if f.job.Held != nil || f.job.Energy.Loss == energy.Worst {
+		return sums.Energy(), nil
+	}
+	return sums.Energy() + f.job.Tuning.Penalty(&f.job.Shape, weights)*float64(sums.Patterns())/float64(sums.Mass()), nil
 }
 
 func (f *fit) retreat() {

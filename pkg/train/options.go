@@ -40,6 +40,9 @@ type Options struct {
 	Activation mlp.Activation `json:"activation,omitempty"`
 	Loss       energy.Loss    `json:"loss,omitempty"`
 	Steps
+	// Arithmetic is what the network is trained through, and Bits the short way to set both of its widths.
+	Arithmetic mlp.Arithmetic `json:"arithmetic,omitzero"`
+	Bits       int            `json:"bits,omitempty"`
 	// Active, if set, says from the inputs which targets count. The model carries it.
 	Active *active.Rule `json:"active,omitempty"`
 	// AMSE divides each pattern's energy by its number of active outputs.
@@ -62,8 +65,8 @@ func (o Options) complete() (Options, error) {
 	if err := o.inherit(); err != nil {
 		return o, err
 	}
-	o.Method, o.Effort, o.Scale = cmp.Or(o.Method, search.Guided), cmp.Or(o.Effort, Normal), cmp.Or(o.Scale, 1)
 	o.Activation, o.Loss = cmp.Or(o.Activation, mlp.SiLU), cmp.Or(o.Loss, energy.CrossEntropy)
+	o.Method, o.Effort, o.Scale = cmp.Or(o.Method, defaultMethod(o.Loss)), cmp.Or(o.Effort, Normal), cmp.Or(o.Scale, 1)
 	switch {
 	case !slices.Contains(Efforts, o.Effort):
 		return o, badinput.Errorf("unknown effort %q: choose one of %v", o.Effort, Efforts)
@@ -74,5 +77,6 @@ func (o Options) complete() (Options, error) {
 	case o.Jitter != "" && o.JitterCovariance != nil:
 		return o, badinput.Errorf("give --jitter or --jitter-cov, not both")
 	}
-	return o, cmp.Or(o.Method.Validate(), o.validateSteps())
+	err := cmp.Or(o.Method.Validate(), o.validateSteps(), o.completeArithmetic())
+	return o, err
 }

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -61,7 +62,8 @@ func Prepare(data dataset.Source, options Options) (*Problem, error) {
 	p.straightenJittered()
 	p.spec = work.Spec{Shape: p.shape(), Energy: p.Blank.Energy, Seed: noise.Key(options.Seed), Lanes: 1}
 	p.spec.Energy.Jitter = p.Blank.Energy.Jitter.Scaled(p.Blank.Inputs.Gains())
-	return p, p.spec.Validate()
+	p.spec.Shape.Arithmetic, p.spec.Energy.Units = options.Arithmetic, p.units()
+	return p, cmp.Or(p.spec.Validate(), options.Method.Handles(&p.spec))
 }
 
 // straightenJittered takes the warp off jittered inputs, as lanes add the same jitter to every row.
