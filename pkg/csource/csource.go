@@ -22,7 +22,7 @@ import (
 var source string
 
 var page = template.Must(template.New("model.c").Funcs(template.FuncMap{
-	"floats": floats, "doubles": doubles, "double": double, "ints": ints, "names": names, "term": term, "upper": strings.ToUpper,
+	"floats": floats, "grid": grid, "levels": levels, "doubles": doubles, "double": double, "ints": ints, "names": names, "term": term, "upper": strings.ToUpper,
 	"wide": func(v float32) float64 { return float64(v) },
 }).Parse(source))
 
@@ -35,17 +35,25 @@ type file struct {
 	Members []member
 	// Widest is the most values that any layer gives.
 	Widest int
+	// Bits is the width of quantised weights. Rounds says that some network rounds its values.
+	Bits   int
+	Rounds bool
 }
 
 type member struct {
 	Activation mlp.Activation
 	Layers     []layer
+	// InputGrid and ValueGrid are set if the network rounds its inputs and its hidden values.
+	InputGrid, ValueGrid *mlp.Grid
 }
 
 type layer struct {
 	In, Out int
 	Cells   []float32
 	Hidden  bool
+	// A quantised layer has Levels and Steps, and only its biases in Cells.
+	Levels []int16
+	Steps  []float32
 }
 
 // Write writes a function name_predict that computes what Model.Predict does.
@@ -55,14 +63,38 @@ func Write(w io.Writer, m *model.Model, name string) error {
 	}
 	f := file{Model: m, Name: name}
 	for _, net := range m.Nets {
-		next := member{Activation: net.Activation}
+		next := member{Activation: net.Activation, InputGrid: gridOf(net.InputGrid()), ValueGrid: gridOf(net.ValueGrid())}
+		f.Bits, f.Rounds = max(f.Bits, net.Arithmetic.WeightBits), f.Rounds || next.InputGrid != nil
 		for l := range net.Layers() {
 			in, out := net.Fan(l)
-			next.Layers, f.Widest = append(next.Layers, layer{in, out, net.Packed(l), l < len(net.Hidden)}), max(f.Widest, out)
+			layer := layer{In: in, Out: out, Cells: net.Packed(l), Hidden: l < len(net.Hidden)}
+			if net.Arithmetic.WeightBits > 0 {
+				layer.Levels, layer.Steps = net.Levels(l)
+				layer.Cells = layer.Cells[in*out:]
+			}
+			next.Layers, f.Widest = append(next.Layers, layer), max(f.Widest, out)
+			if next.InputGrid != nil {
+				f.Widest = max(f.Widest, in)
+			}
 		}
 		f.Members = append(f.Members, next)
 	}
 	return page.Execute(w, f)
+}
+
+func gridOf(grid mlp.Grid, rounds bool) *mlp.Grid {
+	if !rounds {
+		return nil
+	}
+	return &grid
+}
+
+func grid(g *mlp.Grid) string {
+	return fmt.Sprintf("%.9ef, %.1ff, %.1ff", g.Gain, g.Lowest, g.Highest)
+}
+
+func levels(values []int16) string {
+	return list(values, func(v int16) string { return strconv.Itoa(int(v)) })
 }
 
 // list lays out an initialiser in lines of about 100 characters.

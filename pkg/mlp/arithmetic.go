@@ -162,3 +162,29 @@ func (r *Rounder) Steps(layer Matrix) []float32 {
 	}
 	return steps[:layer.Cols]
 }
+
+// Levels returns a quantised layer's weights, without the biases, as the whole numbers that each
+// unit's step is multiplied by. They have a row for each input.
+func (n *Net) Levels(l int) (levels []int16, steps []float32) {
+	layer := n.Layer(n.Weights, l)
+	steps = NewRounder(&n.Shape).Steps(layer)
+	for i := range layer.Rows - 1 {
+		for j, weight := range layer.Row(i) {
+			levels = append(levels, int16(weight/steps[j]))
+		}
+	}
+	return levels, steps
+}
+
+// Roughness is about how far a unit's sum must move for the change to show through the arithmetic.
+// It is zero for exact units.
+func (s *Shape) Roughness() float32 {
+	size := 4 * s.Arithmetic.Noise
+	if grid, rounds := s.ValueGrid(); rounds {
+		size = max(size, 2*grid.Step)
+	}
+	if s.Activation == Threshold {
+		return 1
+	}
+	return min(size, 1)
+}

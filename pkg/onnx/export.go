@@ -84,13 +84,14 @@ func layerNames(member, layer int) (weights, biases string) {
 }
 
 func (g *graph) logits(x string, member int, net *mlp.Net) string {
+	x = g.round(x, net.InputGrid)
 	for l := range net.Layers() {
 		in, out := net.Fan(l)
 		cells := net.Packed(l)
 		weights, biases := layerNames(member, l)
-		x = g.op("Gemm", x, initializer(g, weights, float32s, cells[:in*out], in, out), initializer(g, biases, float32s, cells[in*out:], out))
+		x = g.op("Gemm", x, g.weights(weights, net, l), initializer(g, biases, float32s, cells[in*out:], out))
 		if l < len(net.Hidden) {
-			x = g.activate(x, net.Activation)
+			x = g.round(g.activate(x, net.Activation), net.ValueGrid)
 		}
 	}
 	return x
@@ -100,6 +101,9 @@ func (g *graph) logits(x string, member int, net *mlp.Net) string {
 var operators = map[mlp.Activation]string{mlp.Sigmoid: "Sigmoid", mlp.Tanh: "Tanh", mlp.ReLU: "Relu"}
 
 func (g *graph) activate(x string, activation mlp.Activation) string {
+	if activation == mlp.Threshold {
+		return g.opWith("Cast", "to", int64(float32s), g.op("Greater", x, g.floats(0)))
+	}
 	if activation == mlp.SiLU {
 		return g.op("Mul", x, g.op("Sigmoid", x))
 	}

@@ -56,7 +56,7 @@ func (g *graph) ints(values ...int) string {
 	return initializer(g, g.fresh("ints"), int64s, wide, len(values))
 }
 
-func initializer[T float32 | float64 | int64](g *graph, name string, kind element, values []T, dims ...int) string {
+func initializer[T float32 | float64 | int8 | int16 | int64](g *graph, name string, kind element, values []T, dims ...int) string {
 	var tensor encoded
 	for _, dim := range dims {
 		tensor = tensor.int(tensorDims, int64(dim))

@@ -92,11 +92,11 @@ func (t *tracer) restore(graph message, text []byte) (*model.Model, error) {
 		for l := range net.Layers() {
 			in, out := net.Fan(l)
 			weightsName, biasesName := layerNames(member, l)
-			weights, biases := t.get(weightsName).constant, t.get(biasesName).constant
-			if weights == nil || biases == nil || len(weights.cells) != in*out || len(biases.cells) != out {
+			weights, biases := t.storedWeights(weightsName, in, out), t.get(biasesName).constant
+			if weights == nil || biases == nil || len(biases.cells) != out {
 				return nil, changed
 			}
-			net.Unpack(l, narrow(slices.Concat(weights.cells, biases.cells)))
+			net.Unpack(l, narrow(slices.Concat(weights, biases.cells)))
 		}
 		m.Nets = append(m.Nets, net)
 	}

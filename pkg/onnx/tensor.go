@@ -48,7 +48,7 @@ func (r *reader) tensor(m message) (*tensor, error) {
 		return nil, err
 	}
 	kind, raw := element(m.int(tensorType)), m.one(tensorRaw).data
-	size := map[element]int{float32s: 4, int32s: 4, float64s: 8, int64s: 8}[kind]
+	size := sizes[kind]
 	var err error
 	switch {
 	case kind == texts:
@@ -93,16 +93,19 @@ func (r *reader) external(m message, length int) ([]byte, error) {
 	return raw, err
 }
 
-func decode(kind element, raw []byte) (cells []float64) {
-	if kind == float32s || kind == int32s {
-		cells = make([]float64, len(raw)/4)
-	} else {
-		cells = make([]float64, len(raw)/8)
-	}
+// sizes holds the bytes in a cell of each type that can be read.
+var sizes = map[element]int{int8s: 1, int16s: 2, float32s: 4, int32s: 4, float64s: 8, int64s: 8}
+
+func decode(kind element, raw []byte) []float64 {
+	cells := make([]float64, len(raw)/sizes[kind])
 	for i := range cells {
 		switch kind {
 		case float32s:
 			cells[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:])))
+		case int8s:
+			cells[i] = float64(int8(raw[i]))
+		case int16s:
+			cells[i] = float64(int16(binary.LittleEndian.Uint16(raw[2*i:])))
 		case int32s:
 			cells[i] = float64(int32(binary.LittleEndian.Uint32(raw[4*i:])))
 		case float64s:

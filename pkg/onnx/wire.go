@@ -31,6 +31,8 @@ type element int64
 
 const (
 	float32s element = 1
+	int8s    element = 3
+	int16s   element = 5
 	int32s   element = 6
 	int64s   element = 7
 	texts    element = 8

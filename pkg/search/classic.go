@@ -1,20 +1,10 @@
 package search
 
 import (
-	"os"
-	"strconv"
-
 	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/work"
 )
-
-func Env(name string, v float64) float64 {
-	if s := os.Getenv(name); s != "" {
-		v, _ = strconv.ParseFloat(s, 64)
-	}
-	return v
-}
 
 // smoothShare is how much of a fit goes to the default energy, when its own is a count or a worst
 // case. Those say too little about weights that are still far off.

@@ -21,16 +21,16 @@ const (
 	paces
 )
 
-var (
-	driftKeep = float32(Env("KEEP", 0.9))
-	failKeep  = float32(Env("FAIL", 0.8))
-	ridge     = Env("RIDGE", 0.1)
-	target0   = float32(Env("T0", 0.4))
-	target1   = float32(Env("T1", 0.95))
-	gainT0    = float32(Env("G0", 0.6))
-	gainT1    = float32(Env("G1", 0.7))
-	gainMin   = float32(Env("GMIN", 0.01))
-	gainMax   = float32(Env("GMAX", 10))
+const (
+	// The share of the drift that is kept after it has helped, and after it has not.
+	driftKeep, failKeep = 0.9, 0.8
+	// The share of pairs that should succeed, which is the one-fifth rule for each of the two.
+	// Annealing raises it to the second figure, and so shrinks the steps.
+	firstSuccess, lastSuccess = 0.4, 0.95
+	// driftSuccess is the share of rounds in which the drift should help.
+	driftSuccess = 0.65
+	// ridge keeps perturbations from growing without bound along what the inputs hardly span.
+	ridge = 0.1
 )
 
 // walker is the classic search of one layer. Its perturbations are centred on a drift toward
@@ -190,8 +190,8 @@ func (w *walker) adapt(won tally, progress float32) {
 	if !w.Tuning.Anneal {
 		progress = 0
 	}
-	grow(size, 0.3*(won.pairs/won.choices-target0-float32((target1-target0)*progress)), 1e-5, 1)
-	grow(gain, 0.2*(won.drifts/won.choices-gainT0-float32((gainT1-gainT0)*progress)), gainMin, gainMax)
+	grow(size, 0.3*(won.pairs/won.choices-firstSuccess-float32((lastSuccess-firstSuccess)*progress)), 1e-5, 1)
+	grow(gain, 0.2*(won.drifts/won.choices-driftSuccess), 0.01, 10)
 	w.setSteps()
 }
 

@@ -7,20 +7,23 @@ import (
 	"example.com/sounder/pkg/work"
 )
 
+// classicVisits is how many rounds each layer gets.
+var classicVisits = map[Effort]int{Quick: 150, Normal: 500, Best: 3000}
+
 // setClassic sizes a job of classic search, whose rounds are unlike those that follow a slope.
 func (p *Problem) setClassic(job *Job) {
 	if job.Method != search.Classic {
 		return
 	}
 	o, blocks := p.Options, job.Train.Len()
-	job.Lanes = 1 << (bits.Len(uint(min(int(search.Env("LANES", 8))*o.Scale, max(blocks/laneBlocks, 1), work.MaxLanes))) - 1)
+	job.Lanes = 1 << (bits.Len(uint(min(8*o.Scale, max(blocks/laneBlocks, 1), work.MaxLanes))) - 1)
 	job.Blocks, job.Overlap, job.Checks = laneBlocks, false, 10
 	if blocks <= 2*job.Lanes*laneBlocks {
 		job.Blocks *= 2
 	}
-	job.Tuning.Pairs = int(search.Env("PAIRS", 32))
+	job.Tuning.Pairs = min(max(job.Shape.Count()/job.Shape.Layers()/4, 6), 32)
 	job.Tuning.Anneal = job.Blocks*job.Lanes < blocks && job.Shape.Arithmetic.Noise == 0
 	if o.Rounds == 0 && o.Time == 0 {
-		job.Rounds = 2000
+		job.Rounds = classicVisits[o.Effort] * job.Shape.Layers()
 	}
 }

@@ -46,21 +46,9 @@ func (p *Problem) units() *energy.Units {
 	return &energy.Units{Centre: p.Blank.Outputs.Centre, Spread: p.Blank.Outputs.Spread}
 }
 
-// coarseness is about how far a unit's sum must move for the change to show through the arithmetic.
-func coarseness(shape *mlp.Shape) float32 {
-	size := float32(search.Env("PN", 2)) * shape.Arithmetic.Noise
-	if grid, rounds := shape.ValueGrid(); rounds {
-		size = max(size, float32(search.Env("PQ", 3))*grid.Step)
-	}
-	if shape.Activation == mlp.Threshold {
-		size = max(size, 1)
-	}
-	return min(size, 1)
-}
-
 // setProbes makes guided search's probes large enough for an inexact network.
 func setProbes(job *Job) {
-	if size := coarseness(&job.Shape); size > 0 {
+	if size := job.Shape.Roughness(); size > 0 {
 		job.Tuning.ProbeSize = max(job.Tuning.ProbeSize, size*float32(math.Sqrt(float64(max(work.Probed(&job.Shape), 1)))))
 	}
 }

@@ -25,7 +25,8 @@ type prober struct {
 	// moved takes turns to hold the layers of a batch of probes.
 	moved [2]mlp.Matrix
 	// gains holds how much a layer's values move with their sums.
-	gains mlp.Matrix
+	gains  mlp.Matrix
+	raised []float32
 }
 
 type trial struct {
@@ -85,6 +86,10 @@ func (p *prober) probe(weights []float32) {
 // creditSums turns the pull on a layer's values into the credits of its sums. A value depends on
 // no other unit's sum, so one shift of them all, with a random sign, shows how much each moves.
 func (p *prober) creditSums(layer int, pull mlp.Matrix, factor float32) {
+	if size := p.shape.Roughness(); size > 0 {
+		p.creditRoughSums(layer, pull, factor, size)
+		return
+	}
 	random := p.keys[0].For("l").At(layer).Stream()
 	size, credit := p.shifts[0].Data[:1], p.credit(layer)
 	size[0] = *p.Size * random.Sign()

@@ -54,6 +54,15 @@ func Models() map[string]*model.Model {
 	vary("warps", func(m *model.Model) {
 		m.Inputs.Warps = []model.Warp{{Column: 1, Pivot: 0, Knee: 50}, {Column: 2, Pivot: 0.009, Knee: 0.002}}
 	})
+	for activation, a := range map[mlp.Activation]mlp.Arithmetic{
+		mlp.SiLU: {WeightBits: 4, ActivationBits: 4}, mlp.Sigmoid: {WeightBits: 12}, mlp.Tanh: {ActivationBits: 3},
+		mlp.ReLU: {WeightBits: 8, ActivationBits: 8, Span: 8}, mlp.Threshold: {WeightBits: 2},
+	} {
+		m := Plain(activation, 1, 3, 20)
+		m.Nets[0].Arithmetic = a
+		mlp.NewRounder(&m.Nets[0].Shape).Round(m.Nets[0].Weights)
+		models["quantised_"+string(activation)] = m
+	}
 	vary("constants", func(m *model.Model) { m.Inputs.Spread[3], m.Outputs.Spread[1], m.Seen[4] = 0, 0, 0 })
 	vary("mask", func(m *model.Model) { m.Active = &active.Rule{Mask: []int{0, 1, 0, 3, 3, 0}} })
 	vary("count", func(m *model.Model) { m.Active = active.Count(0, 6) })
