@@ -18,8 +18,8 @@ type File struct {
 	groups []int32
 	// store is nil for a large archive, which is decoded again at each Scan.
 	store *store
-	// idleRows counts the rows with no target.
-	idleRows int
+	// idleRows counts the rows with no target, and blindRows those of training data with targets but no input.
+	idleRows, blindRows int
 	// forModel says that a model's Schema chose the columns.
 	forModel bool
 }
@@ -74,6 +74,8 @@ func (f *File) read() error {
 		return noRows(f.layout)
 	case f.idleRows == f.rows:
 		return f.noTarget()
+	case f.idleRows+f.blindRows == f.rows:
+		return badinput.Errorf("%s has no row with both an input and a target", f.layout.path)
 	}
 	return nil
 }
@@ -91,6 +93,8 @@ func (f *File) tally(b *batch) error {
 	for row := range b.x.Rows {
 		if !hasValue(b.y.Slice(row, row+1)) {
 			f.idleRows++
+		} else if !f.forModel && !hasValue(b.x.Slice(row, row+1)) {
+			f.blindRows++
 		}
 		if p.group != nil {
 			label, err := b.cells.label(row, p.group.col)
@@ -121,8 +125,26 @@ func (f *File) Schema() *Schema { return f.schema }
 // Len implements Source.
 func (f *File) Len() int { return f.rows }
 
-// Scan implements Source.
+// Scan implements Source. In training data, the targets of a row with no input at all are don't care:
+// filled in, such rows would all teach different things at one point.
 func (f *File) Scan(visit func(x, y Matrix) error) error {
+	if f.blindRows == 0 {
+		return f.scanAsSaved(visit)
+	}
+	return Retarget(asSaved{f}, func(x, y []float32) {
+		if !hasValue(Matrix{Data: x}) {
+			for i := range y {
+				y[i] = nan
+			}
+		}
+	}).Scan(visit)
+}
+
+type asSaved struct{ *File }
+
+func (s asSaved) Scan(visit func(x, y Matrix) error) error { return s.scanAsSaved(visit) }
+
+func (f *File) scanAsSaved(visit func(x, y Matrix) error) error {
 	if f.store == nil {
 		return f.scanArchive(visit)
 	}
@@ -156,7 +178,7 @@ func (f *File) scanArchive(visit func(x, y Matrix) error) error {
 
 // held returns all the rows, if they lie in memory in one piece as Scan would give them.
 func (f *File) held() (x, y Matrix, ok bool) {
-	if f.store == nil || len(f.store.held) != 1 || f.store.file != nil || !f.plan.inputs.isPlain() || !f.plan.targets.isPlain() {
+	if f.store == nil || f.blindRows > 0 || len(f.store.held) != 1 || f.store.file != nil || !f.plan.inputs.isPlain() || !f.plan.targets.isPlain() {
 		return x, y, false
 	}
 	return f.store.held[0][0], f.store.held[0][1], true

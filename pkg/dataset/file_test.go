@@ -104,6 +104,7 @@ func TestRolesAndEncoding(t *testing.T) {
 		{"day,y\n1/3/24,2\n2/3/24,4", Options{Inputs: "day"}, "[day] [y] [0 1]"},
 		{ids, Options{}, "[a] [y]"},
 		{ids, Options{Inputs: "id"}, "[id] [y]"},
+		{"a,b,y\n1,4,2\n,,3", Options{}, "[1 4 NaN NaN] [2 NaN]"},
 		{"1,2,3,4\n5,6\n7,8,9", Options{Target: "2-"}, "[1 5 7] [2 3 4 6 NaN NaN 8 9 NaN]"},
 	})
 }
@@ -121,6 +122,7 @@ func TestBadTables(t *testing.T) {
 		{abc + "\n7,1e39,9", Options{}, `row 4, column "b": 1e+39 is too large`},
 		{"a,b\n", Options{}, "no rows of data"},
 		{"a,b\n1,\n2,NA", Options{}, "no active target"},
+		{"a,b\n1,\n,2", Options{}, "no row with both"},
 		{"a,b\n1,u\n2,u", Options{}, "at least two classes"},
 		{"a,b\n1,2024-01-01\n2,2024-01-02", Options{}, "holds dates"},
 		{rowsOf("a,y", 1100, func(i int) string { return fmt.Sprintf("1,%d", i) }), Options{Classify: true}, "too many for categories"},

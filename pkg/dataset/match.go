@@ -10,11 +10,8 @@ import (
 // matchColumns finds a model's columns in a later file: by name where both have names, and else by position.
 func matchColumns(p *plan, l *layout, options Options) error {
 	schema := options.Schema
-	targets := schema.Targets
-	if options.InputsOnly {
-		targets = nil
-	}
-	wanted := slices.Concat(schema.Inputs, targets)
+	needTargets := !options.InputsOnly && len(schema.Targets) > 0
+	wanted := slices.Concat(schema.Inputs, schema.Targets)
 	cols := findByName(l, wanted)
 	var lacking []string
 	for i, c := range schema.Inputs {
@@ -26,14 +23,20 @@ func matchColumns(p *plan, l *layout, options Options) error {
 	case l.isArchive() && !schema.fitsArchive(l, lacking), !l.isArchive() && !l.named:
 		fallthrough
 	case l.named && schema.Nameless && len(lacking) > 0 && !l.reordersNames(schema, cols):
-		if cols = findByPosition(l, schema, len(targets) > 0); cols == nil {
-			return wrongWidth(l, schema, len(targets) > 0)
+		if cols = findByPosition(l, schema, needTargets); cols == nil {
+			return wrongWidth(l, schema, needTargets)
+		}
+		if schema.Ragged && needTargets && len(l.names) > schema.FileWidth {
+			p.notef("the cells past column %d are not read, since no row of the model's data was so long", schema.FileWidth)
 		}
 		if l.named {
 			p.notef("the model's data had no names, so columns are matched by position")
 		}
 	case len(lacking) > 0:
 		return badinput.Errorf("%s lacks the model's input %s: its columns are %s", l.path, table.List(lacking), table.List(l.names))
+	}
+	if p.ragged = schema.Ragged; !needTargets {
+		wanted, p.unreadTargets = schema.Inputs, cols[len(schema.Inputs):]
 	}
 	fields := make(side, len(wanted))
 	for i, c := range wanted {
@@ -80,7 +83,7 @@ func (l *layout) reordersNames(schema *Schema, cols []int) bool {
 	return false
 }
 
-// findByPosition returns the columns of the inputs and then the targets, or nil if the file's width fits no reading.
+// findByPosition returns the columns of the inputs and then any targets, or nil if the file's width fits no reading.
 func findByPosition(l *layout, schema *Schema, needTargets bool) []int {
 	inputs, all := len(schema.Inputs), slices.Concat(schema.Inputs, schema.Targets)
 	switch width := len(l.names); {
@@ -88,10 +91,12 @@ func findByPosition(l *layout, schema *Schema, needTargets bool) []int {
 		if l.archiveInputs == inputs && (!needTargets || width == len(all)) {
 			return span(0, len(all))
 		}
-	case width == schema.FileWidth:
+	case width == schema.FileWidth, schema.Ragged && width > schema.FileWidth-len(schema.Targets):
 		cols := make([]int, len(all))
 		for i, c := range all {
-			cols[i] = c.Position - 1
+			if cols[i] = c.Position - 1; c.Position > width {
+				cols[i] = absent
+			}
 		}
 		return cols
 	case width == len(all):

@@ -64,6 +64,11 @@ func openOrigin(path string, options Options) (origin, error) {
 		}
 	}
 	options.Table.Missing = options.missingMarks()
+	if options.Schema != nil {
+		for _, c := range slices.Concat(options.Schema.Inputs, options.Schema.Targets) {
+			options.Table.KeepTotals = options.Table.KeepTotals || slices.ContainsFunc(c.Levels, table.IsTotalLabel)
+		}
+	}
 	t, err := in.Table(options.Table)
 	if err != nil {
 		return nil, err

@@ -17,8 +17,12 @@ type plan struct {
 	// group is nil unless rows are grouped.
 	group *field
 	// kept lists columns that are passed through as text.
-	kept  []int
-	notes []string
+	kept []int
+	// unreadTargets lists where a model's targets lie, if only its inputs are read.
+	unreadTargets []int
+	// ragged says that the rows are known to end in a varying number of targets.
+	ragged bool
+	notes  []string
 }
 
 func (p *plan) notef(format string, args ...any) {
@@ -36,7 +40,10 @@ func (p *plan) lastColumn() int {
 // shortestRow is how few cells a line may have. It may stop early only within a run of several targets
 // that ends the table: anywhere else, a lost cell could have shifted the others.
 func (p *plan) shortestRow(width int) int {
-	isTarget := setOf(p.targets.cols())
+	if p.ragged {
+		return slices.Max(p.inputs.cols()) + 1
+	}
+	isTarget := setOf(slices.Concat(p.targets.cols(), p.unreadTargets))
 	shortest := width
 	for isTarget[shortest-1] && shortest > 0 {
 		shortest--

@@ -120,7 +120,7 @@ var errEnough = errors.New("enough rows have been seen")
 // scanFirst is Scan for about the first limit rows, with the number of each batch's first row.
 func (f *File) scanFirst(limit int, visit func(x, y Matrix, first int)) error {
 	first := 0
-	err := f.Scan(func(x, y Matrix) error {
+	err := f.scanAsSaved(func(x, y Matrix) error {
 		visit(x, y, first)
 		if first += x.Rows; first >= limit && first < f.rows {
 			return errEnough

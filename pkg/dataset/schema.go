@@ -74,6 +74,8 @@ type Schema struct {
 	Missing []string `json:"missing,omitempty"`
 	// FileWidth is the number of columns in the table that it came from.
 	FileWidth int `json:"file_width,omitempty"`
+	// Ragged says that the rows of that table ended in a varying number of targets.
+	Ragged bool `json:"ragged,omitempty"`
 	// ArchiveWidths holds the widths of x and y in the archive that it came from.
 	ArchiveWidths *[2]int `json:"archive_widths,omitempty"`
 	// Nameless says that the names are Sounder's own, since the data had none.

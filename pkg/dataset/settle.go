@@ -33,7 +33,7 @@ func (f *File) settle(options Options) error {
 	if l.isArchive() {
 		f.schema.ArchiveWidths = &[2]int{l.archiveInputs, len(l.names) - l.archiveInputs}
 	} else {
-		f.schema.FileWidth = len(l.names)
+		f.schema.FileWidth, f.schema.Ragged = len(l.names), p.ragged
 	}
 	if p.targets.isRun(l.archiveInputs, len(l.names)-l.archiveInputs) {
 		f.schema.Grid = l.grid

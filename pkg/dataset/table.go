@@ -65,10 +65,12 @@ func (t *tableOrigin) read(p *plan, visit func(*batch) error) error {
 		b.cells = b
 		return err
 	}
-	return pipeline.Run(split, parse, func(b *tableRows) error {
+	err := pipeline.Run(split, parse, func(b *tableRows) error {
 		defer spare.Put(b)
 		return visit(&b.batch)
 	})
+	p.ragged = p.ragged || t.shortRows > 0
+	return err
 }
 
 // fill reads a batch of rows, and shortens it on an error or at the end.

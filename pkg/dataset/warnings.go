@@ -22,6 +22,9 @@ func (f *File) Warnings() []string {
 	if f.idleRows > 0 && len(f.plan.targets) > 0 {
 		warnings = append(warnings, fmt.Sprintf("there is no target in %s, so they count for nothing", table.Count(f.idleRows, "row")))
 	}
+	if f.blindRows > 0 {
+		warnings = append(warnings, fmt.Sprintf("there is no input in %s, so they count for nothing", table.Count(f.blindRows, "row")))
+	}
 	rows := f.rows
 	if f.store == nil {
 		rows = min(rows, archiveGlance)

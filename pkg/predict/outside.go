@@ -2,6 +2,7 @@ package predict
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/model"
@@ -35,13 +36,17 @@ func newLimits(m *model.Model) limits {
 	return l
 }
 
-// strays counts a batch's cells that lie outside the training data: numbers out of range, and new categories.
+// strays counts a batch's cells that lie outside the training data: numbers out of range, new categories,
+// and every cell of a row with no input at all.
 type strays struct{ byRow, byInput []int }
 
 func (s *strays) find(l limits, b dataset.Batch) {
 	s.byRow, s.byInput = append(s.byRow[:0], make([]int, b.X.Rows)...), append(s.byInput[:0], make([]int, l.inputs)...)
 	for row := range b.X.Rows {
 		x := b.X.Row(row)
+		if !slices.ContainsFunc(x, func(value float32) bool { return value == value }) {
+			s.byRow[row] = l.inputs
+		}
 		for _, bound := range l.numeric {
 			if value := x[bound.cell]; value < bound.low || value > bound.high {
 				s.byRow[row]++
@@ -50,7 +55,7 @@ func (s *strays) find(l limits, b dataset.Batch) {
 		}
 	}
 	for _, cell := range b.Unseen {
-		s.byRow[cell.Row]++
+		s.byRow[cell.Row] = min(s.byRow[cell.Row]+1, l.inputs)
 		s.byInput[cell.Input]++
 	}
 }
@@ -87,6 +92,9 @@ func (t *strayTotals) warnings(inputs []dataset.Column) []string {
 			names = append(names, inputs[i].Name)
 		}
 	}
-	return []string{fmt.Sprintf("rows outside the training data, where the model is only guessing: %d of %d, from data row %d on, in %s",
-		t.outside, t.rows, t.first, table.List(names))}
+	warning := fmt.Sprintf("the model is guessing outside its training data in %d of %s, first in data row %d", t.outside, table.Count(t.rows, "row"), t.first)
+	if names != nil {
+		warning += ": look at " + table.List(names)
+	}
+	return []string{warning}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -10,8 +11,11 @@ import (
 	"strings"
 )
 
-// maxRowBytes stops an unclosed quote from drawing a whole file into memory.
-const maxRowBytes = 16 << 20
+const (
+	// maxRowBytes stops an unclosed quote from drawing a whole file into memory.
+	maxRowBytes = 16 << 20
+	bufferBytes = 128 << 10
+)
 
 // delimiters are in order of preference: a file with tabs and commas is more likely split by the tabs.
 var delimiters = []struct {
@@ -25,6 +29,8 @@ var decoration = regexp.MustCompile("^(sep=.?|```\\w*)$")
 type delimited struct {
 	csv     *csv.Reader
 	metered *meteredReader
+	// plain takes the lines with no quotes before csv comes to them. It is nil if csv reads every line.
+	plain *plainLines
 }
 
 func (t *Table) openDelimited(text io.Reader, start []byte) {
@@ -43,7 +49,7 @@ func (t *Table) openDelimited(text io.Reader, start []byte) {
 	d := newDelimited(text, t.delimiter)
 	t.source = d
 	if t.options.KeepEmptyRows {
-		t.source = &withBlankLines{delimited: d}
+		d.plain, t.source = nil, &withBlankLines{delimited: d}
 	}
 }
 
@@ -52,10 +58,12 @@ func newDelimited(text io.Reader, delimiter rune) *delimited {
 		text = replacingReader{text, '\t', ' '}
 	}
 	metered := &meteredReader{Reader: text}
-	r := csv.NewReader(metered)
+	// The CSV reader adopts this buffer, so the two can take turns with it.
+	buffer := bufio.NewReaderSize(metered, bufferBytes)
+	r := csv.NewReader(buffer)
 	r.Comma, r.FieldsPerRecord, r.ReuseRecord = delimiter, -1, true
 	r.TrimLeadingSpace = delimiter != '\t'
-	return &delimited{r, metered}
+	return &delimited{r, metered, &plainLines{buffer: buffer, delimiter: byte(delimiter)}}
 }
 
 // delimiterFit is the share of cells that read as numbers, or -1 if few of the first lines are split at all.
@@ -89,23 +97,51 @@ func delimiterFit(start []byte, delimiter rune) float64 {
 }
 
 func (d *delimited) next(row *Row) error {
-	cells, err := d.csv.Read()
-	for err == nil && len(cells) <= 2 && decoration.MatchString(strings.TrimSpace(strings.Join(cells, ""))) {
-		cells, err = d.csv.Read()
-	}
-	d.metered.sinceRow = 0
-	if err != nil {
-		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf(`row %d has a stray or unclosed quote: put the cell in quotes and double the ones inside it ("")`, bad.StartLine)
+	for {
+		if d.plain == nil || !d.plain.next(row) {
+			if err := d.nextQuoted(row); err != nil {
+				return err
+			}
 		}
+		d.metered.sinceRow = 0
+		if last := len(row.cells) - 1; d.csv.Comma == ' ' && row.cells[last] == "" {
+			row.cells = row.cells[:max(1, last)]
+		}
+		if !isDecoration(row.cells) {
+			return nil
+		}
+	}
+}
+
+func isDecoration(cells []string) bool {
+	first := strings.TrimSpace(cells[0])
+	return len(cells) <= 2 && first != "" && (first[0] == 's' || first[0] == '`') && decoration.MatchString(strings.TrimSpace(strings.Join(cells, "")))
+}
+
+func (d *delimited) nextQuoted(row *Row) error {
+	// The CSV reader counts only the lines that it has read itself.
+	passed := 0
+	if d.plain != nil {
+		passed = d.plain.taken
+	}
+	cells, err := d.csv.Read()
+	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+		return fmt.Errorf(`row %d has a stray or unclosed quote: put the cell in quotes and double the ones inside it ("")`, passed+bad.StartLine)
+	} else if err != nil {
 		return err
 	}
-	if last := len(cells) - 1; d.csv.Comma == ' ' && cells[last] == "" {
-		cells = cells[:max(1, last)]
+	first, _ := d.csv.FieldPos(0)
+	row.Line, row.cells = passed+first, append(row.cells[:0], cells...)
+	if d.plain != nil {
+		d.plain.left = d.lastLine(row)
 	}
-	row.Line, _ = d.csv.FieldPos(0)
-	row.cells = append(row.cells[:0], cells...)
 	return nil
+}
+
+// lastLine is the CSV reader's number for the line on which its latest row ended.
+func (d *delimited) lastLine(row *Row) int {
+	start, _ := d.csv.FieldPos(row.Len() - 1)
+	return start + strings.Count(row.cells[row.Len()-1], "\n")
 }
 
 // withBlankLines gives back the blank lines that a CSV reader skips, as rows of no cells.
@@ -133,8 +169,7 @@ func (w *withBlankLines) next(row *Row) error {
 		return io.EOF
 	default:
 		*row, w.ahead = w.ahead, Row{}
-		lastStart, _ := w.csv.FieldPos(row.Len() - 1)
-		w.line = lastStart + strings.Count(row.cells[row.Len()-1], "\n")
+		w.line = w.lastLine(row)
 	}
 	return nil
 }

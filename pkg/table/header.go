@@ -37,7 +37,7 @@ func (t *Table) guessHeader() (header, firstData int) {
 		t.Notes = append(t.Notes, fmt.Sprintf("row %d is read as the header although it holds numbers: give --header no if it is data", t.sample[header].Line))
 	}
 	firstData = header + 1
-	for firstData < end && shapes[firstData].numbers == 0 && shapes[firstData].words > 1 {
+	for firstData < end && shapes[firstData].holdsUnits() {
 		firstData++
 	}
 	return header, firstData
@@ -59,11 +59,16 @@ func (t *Table) dropCommentSigns() {
 	}
 }
 
-// rowShape counts a row's filled and distinct cells, and the numbers and words in its numeric columns.
+// rowShape counts a row's filled and distinct cells, and the numbers, words and dashes in its numeric columns.
 type rowShape struct {
-	filled, distinct, numbers, words int
+	filled, distinct, numbers, words, dashes int
 	// full tells a header or data from a title: it fills most columns, or all but the first.
 	full bool
+}
+
+// holdsUnits allows for the dash that stands for no unit.
+func (s rowShape) holdsUnits() bool {
+	return s.numbers == 0 && s.words+s.dashes > 1 && (s.words > 0 || s.dashes == s.filled)
 }
 
 // beats reports whether a row is more like a header than an earlier one. Of two equally full rows
@@ -93,6 +98,10 @@ func (t *Table) shapeOf(row Row, numeric []int, width int) (s rowShape) {
 			s.numbers++
 		case wordCell:
 			s.words++
+		default:
+			if numberMarks[row.Text(col)] {
+				s.dashes++
+			}
 		}
 	}
 	return s

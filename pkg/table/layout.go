@@ -23,6 +23,7 @@ func (t *Table) readLayout() error {
 			return badinput.Errorf("%s is empty", t.Path)
 		}
 		t.takeHeader()
+		t.mayHaveTotals = t.HasHeader && !t.options.KeepEmptyRows && !t.options.KeepTotals
 	}
 	if err := t.nameColumns(); err != nil {
 		return err

@@ -55,6 +55,16 @@ func (m marks) hasNumber(value float64) bool {
 	return false
 }
 
+// isNear reports whether float32 cannot tell a value from one of the marks.
+func (m marks) isNear(value float64) bool {
+	for _, mark := range m.numbers {
+		if float32(value) == float32(mark) {
+			return true
+		}
+	}
+	return false
+}
+
 func (m marks) hasWord(text string) bool {
 	return usualMarks[strings.ToLower(text)] || slices.Contains(m.words, text)
 }
@@ -65,17 +75,23 @@ func (t *Table) Number(row Row, col int) (float64, error) { return t.number(&row
 // Numbers reads the given columns of a row into dst, as Number does, and refuses what float32 cannot hold.
 // A negative column has no value.
 func (t *Table) Numbers(dst []float32, row *Row, cols []int) error {
+	dst = dst[:len(cols)]
 	for i, col := range cols {
 		if col < 0 {
 			dst[i] = float32(math.NaN())
 			continue
 		}
-		value, err := t.number(row, col)
-		if err != nil {
-			return err
+		value, ok := row.stored(col)
+		if !ok && col < len(row.cells) {
+			value, ok = parsePlain(row.cells[col], t.Columns[col].decimalComma)
 		}
-		if math.Abs(value) > math.MaxFloat32 {
-			return t.Errorf(row.Line, col, "%g is too large: the limit is %.2g, so rescale the column, or give --missing %[1]g", value, math.MaxFloat32)
+		if !ok || math.Abs(value) > math.MaxFloat32 || t.marks.isNear(value) {
+			var err error
+			if value, err = t.number(row, col); err != nil {
+				return err
+			} else if math.IsInf(float64(float32(value)), 0) {
+				return t.Errorf(row.Line, col, "%g is too large: the limit is %.2g, so rescale the column, or give --missing %[1]g", value, math.MaxFloat32)
+			}
 		}
 		dst[i] = float32(value)
 	}
@@ -84,9 +100,6 @@ func (t *Table) Numbers(dst []float32, row *Row, cols []int) error {
 
 func (t *Table) number(row *Row, col int) (float64, error) {
 	value, ok := row.stored(col)
-	if !ok && col < len(row.cells) {
-		value, ok = parsePlain(row.cells[col], t.Columns[col].decimalComma)
-	}
 	if !ok {
 		text := row.Text(col)
 		if t.marks.hasWord(text) || numberMarks[strings.ToLower(text)] {
@@ -122,15 +135,25 @@ func (t *Table) Label(row Row, col int) (string, error) {
 	if !utf8.ValidString(text) {
 		return "", t.Errorf(row.Line, col, "%s is not UTF-8: save the file as UTF-8", Quote(text))
 	}
-	if value, ok := parsePlain(text, t.Columns[col].decimalComma); ok {
+	if value, ok := parseLabel(text, t.Columns[col].decimalComma); ok {
 		if t.marks.hasNumber(value) {
 			return "", nil
 		}
-		if strings.ContainsAny(text, ".,") && value == math.Trunc(value) {
+		if strings.ContainsAny(text, ".,") && math.Abs(value) < 1e15 && value == math.Trunc(value) {
 			return formatStored(value), nil
 		}
 	}
 	return norm.NFC.String(strings.Trim(text, "\x00")), nil
+}
+
+// parseLabel is a strict parseNumber that is quick to decline words.
+func parseLabel(text string, decimalComma bool) (float64, bool) {
+	if text[0] > '9' {
+		return 0, false
+	} else if decimalComma {
+		text = strings.Map(swapMarks, text)
+	}
+	return parseDecimal(text)
 }
 
 // formatStored writes whole numbers in full, and a widened float32 without its spurious digits.
@@ -142,36 +165,6 @@ func formatStored(value float64) string {
 		return strconv.FormatFloat(value, 'g', -1, 32)
 	}
 	return strconv.FormatFloat(value, 'g', -1, 64)
-}
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// parsePlain reads a sign, up to 15 digits and a decimal mark, exactly as strconv would but in a third
-// of the time. Most cells are such numbers.
-func parsePlain(text string, decimalComma bool) (float64, bool) {
-	mark := byte('.')
-	if decimalComma {
-		mark = ','
-	}
-	sign := 1.0
-	if text != "" && text[0] == '-' {
-		sign, text = -1, text[1:]
-	}
-	var whole int64
-	digits, decimals := len(text), -1
-	for i := range len(text) {
-		if digit := text[i] - '0'; digit <= 9 {
-			whole = 10*whole + int64(digit)
-		} else if text[i] == mark && decimals < 0 {
-			digits, decimals = digits-1, len(text)-1-i
-		} else {
-			return 0, false
-		}
-	}
-	if digits == 0 || digits >= len(powersOfTen) {
-		return 0, false
-	}
-	return sign * float64(whole) / powersOfTen[max(0, decimals)], true
 }
 
 // grouped matches digits in groups of three, once the decimal mark is a point and the other mark a comma.

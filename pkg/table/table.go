@@ -41,6 +41,8 @@ type Options struct {
 	Missing []string
 	// KeepEmptyRows passes on rows with nothing in them. In a table of one column, blank lines are such rows.
 	KeepEmptyRows bool
+	// KeepTotals passes on last rows that start with a word such as Total.
+	KeepTotals bool
 }
 
 // Row is one row of cells.
@@ -68,7 +70,7 @@ func (r Row) Text(col int) string {
 	return unguard(strings.TrimSpace(r.cells[col]))
 }
 
-func (r Row) stored(col int) (float64, bool) {
+func (r *Row) stored(col int) (float64, bool) {
 	if col >= len(r.numbers) || col < len(r.cells) && r.cells[col] != "" {
 		return 0, false
 	}
@@ -76,7 +78,7 @@ func (r Row) stored(col int) (float64, bool) {
 }
 
 // extent is the length of the row without its trailing empty cells.
-func (r Row) extent() int {
+func (r *Row) extent() int {
 	n := r.Len()
 	for n > len(r.numbers) && strings.TrimSpace(r.cells[n-1]) == "" {
 		n--
@@ -111,6 +113,8 @@ type Table struct {
 	source  records
 	// delimiter is set for delimited text.
 	delimiter rune
+	// mayHaveTotals is set for the formats that people edit, until a row that looked like a total proves to be data.
+	mayHaveTotals bool
 	// sample holds the rows that were read to judge the layout and have not yet been passed on.
 	sample  []Row
 	closers []io.Closer
@@ -137,6 +141,13 @@ func (t *Table) Next(row *Row) error {
 			return err
 		}
 		extent := row.extent()
+		if t.mayHaveTotals && isTotal(row) {
+			if skipped, err := t.skipTotals(row); err != nil {
+				return err
+			} else if skipped {
+				continue
+			}
+		}
 		if extent > len(t.Names) {
 			return t.Errorf(row.Line, -1, "it has %d cells but the table has %d columns: name every column, and quote text that holds the separator", extent, len(t.Names))
 		}

@@ -84,7 +84,7 @@ func hasCells(book *excelize.File, name string) bool {
 	}
 	defer rows.Close()
 	for rows.Next() {
-		if cells, _ := rows.Columns(excelize.Options{RawCellValue: true}); (Row{cells: cells}).extent() > 0 {
+		if cells, _ := rows.Columns(excelize.Options{RawCellValue: true}); (&Row{cells: cells}).extent() > 0 {
 			return true
 		}
 	}
