@@ -12,6 +12,7 @@ import (
 	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/linear"
 	"example.com/sounder/pkg/mlp"
+	"example.com/sounder/pkg/tie"
 )
 
 // Model is an input transform, one or more networks, an output transform, and a rule for active outputs.
@@ -28,6 +29,8 @@ type Model struct {
 	// Lowest and Highest bound each input in the training data.
 	Lowest  []float32 `json:"lowest"`
 	Highest []float32 `json:"highest"`
+	// Ties are the linear equalities that the inputs obey in the training data.
+	Ties []tie.Tie `json:"ties,omitempty"`
 	// Imported says that the training data is unknown, so that those bounds are a guess and Seen is all ones.
 	Imported bool `json:"imported,omitempty"`
 	// Baseline, if set, holds the simple predictors that the model's scores are shown beside.
@@ -89,6 +92,9 @@ func (m *Model) Validate() error {
 	}
 	if !allFinite(m.Inputs.Centre, m.Inputs.Spread, m.Inputs.Gains(), m.Outputs.Centre, m.Outputs.Spread, m.Lowest, m.Highest) {
 		return errors.New("the model's scaling is past the range of float32")
+	}
+	if slices.ContainsFunc(m.Ties, func(t tie.Tie) bool { return len(t.Weights) != inputs }) {
+		return errors.New("a tie does not match the model's columns")
 	}
 	if m.Active != nil {
 		if err := m.Active.Check(inputs, outputs); err != nil {

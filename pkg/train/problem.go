@@ -12,6 +12,7 @@ import (
 	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/noise"
 	"example.com/sounder/pkg/shard"
+	"example.com/sounder/pkg/tie"
 	"example.com/sounder/pkg/work"
 )
 
@@ -53,6 +54,9 @@ func Prepare(data dataset.Source, options Options) (*Problem, error) {
 		if err := jitter.Validate(len(survey.inputs)); err != nil {
 			return nil, err
 		}
+	}
+	if p.Blank.Ties, err = tie.Find(data); err != nil {
+		return nil, err
 	}
 	if options.From != nil {
 		if err := p.goOnFrom(options.From); err != nil {
