@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/rundir"
 )
 
@@ -14,11 +16,15 @@ func init() { commands = append(commands, newResumeCommand) }
 
 func newResumeCommand() *cobra.Command {
 	var compute computeFlags
+	var moved string
 	cmd := &cobra.Command{
-		Use:     "resume RUN",
-		Short:   "Finish a run that was stopped, with the model that it would have made",
-		Example: "  sounder resume run",
-		Args:    cobra.ExactArgs(1),
+		Use:   "resume RUN",
+		Short: "Finish a run that was stopped, with the model that it would have made",
+		Long: `Finish a run that was stopped, with the model that it would have made.
+It is computed where it was before, unless --workers or --listen says otherwise.`,
+		Example: `  sounder resume run
+  sounder resume run --workers 0 --data /scratch/train.npz`,
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := compute.validate(); err != nil {
 				return err
@@ -27,12 +33,14 @@ func newResumeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			run.Settings.Data = cmp.Or(moved, run.Settings.Data)
 			if err = compute.recall(cmd, run); err == nil {
 				err = resume(cmd, run, &compute)
 			}
 			return errors.Join(err, run.Close())
 		},
 	}
+	cmd.Flags().StringVar(&moved, "data", "", "where the training `DATA` is now, if it has moved")
 	compute.register(cmd)
 	return cmd
 }
@@ -46,10 +54,30 @@ func resume(cmd *cobra.Command, run *rundir.Run, compute *computeFlags) error {
 		return err
 	}
 	defer t.close()
-	if err := t.prepare(run.Settings.Options); err != nil {
+	err = t.prepare(run.Settings.Options)
+	if t.digest != "" && t.digest != run.Settings.Digest {
+		return badinput.Errorf("%s has changed since the run began: put it back, or give a copy of the original with --data", t.path)
+	} else if err != nil {
 		return err
 	}
 	return t.finish(cmd, run, compute)
+}
+
+// resumeSame goes on with a run only if it has these very settings and data.
+func resumeSame(cmd *cobra.Command, path string, settings rundir.Settings, t *training, compute *computeFlags) error {
+	run, err := rundir.Open(path)
+	if err != nil {
+		return err
+	}
+	switch {
+	case !run.Matches(settings):
+		err = badinput.Errorf("--out %s holds a run with other settings or data, and a run is never overwritten: choose another name", path)
+	case rundir.Finished(path):
+		err = printResult(cmd, alreadyFinished{rundir.ModelPath(path)})
+	default:
+		err = t.finish(cmd, run, compute)
+	}
+	return errors.Join(err, run.Close())
 }
 
 type alreadyFinished struct {

@@ -18,6 +18,7 @@ func newTrainCommand() *cobra.Command {
 		data       dataFlags
 		method     methodFlags
 		compute    computeFlags
+		again      bool
 	)
 	cmd := &cobra.Command{
 		Use:   "train DATA --out RUN",
@@ -26,8 +27,12 @@ func newTrainCommand() *cobra.Command {
   sounder train wing.csv --target lift,drag --jitter 'angle=0.5' --out run`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := errors.Join(rundir.CheckFree(out), compute.validate()); err != nil {
+			if err := compute.validate(); err != nil {
 				return err
+			}
+			taken := rundir.CheckFree(out)
+			if taken != nil && !again {
+				return taken
 			}
 			settings := rundir.Settings{Data: args[0], Test: test, Reading: data.options()}
 			if err := method.goOnFrom(from, &settings.Reading); err != nil {
@@ -48,6 +53,9 @@ func newTrainCommand() *cobra.Command {
 				return err
 			}
 			settings.Data, settings.Test = absolute(settings.Data), absolute(settings.Test)
+			if settings.Digest = t.digest; taken != nil {
+				return resumeSame(cmd, out, settings, t, &compute)
+			}
 			run, err := rundir.Create(out, settings)
 			if err != nil {
 				return err
@@ -59,6 +67,7 @@ func newTrainCommand() *cobra.Command {
 	cmd.Flags().StringVar(&test, "test", "", "`DATA` to score the model on, which training never sees")
 	cmd.Flags().StringVar(&rule, "active", "", "the `RULE` for which targets exist, which predict applies too: sonar, count=COL or mask=COLS")
 	cmd.Flags().StringVar(&from, "from", "", "go on training the model of a `RUN`, which is left as it is")
+	cmd.Flags().BoolVar(&again, "resume", false, "if this same command has already begun RUN, go on with it (for jobs that get restarted)")
 	data.register(cmd)
 	method.register(cmd)
 	compute.register(cmd)

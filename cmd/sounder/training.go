@@ -22,6 +22,7 @@ type training struct {
 	path       string
 	data, test *dataset.File
 	problem    *train.Problem
+	digest     string
 }
 
 // openTraining opens the test data too, so that a fault in it costs no training.
@@ -49,7 +50,9 @@ func (t *training) close() {
 }
 
 func (t *training) prepare(options train.Options) (err error) {
-	t.problem, err = train.Prepare(t.data, options)
+	if t.digest, err = rundir.Digest(t.data); err == nil {
+		t.problem, err = train.Prepare(t.data, options)
+	}
 	return err
 }
 
@@ -61,9 +64,12 @@ func (t *training) finish(cmd *cobra.Command, run *rundir.Run, compute *computeF
 		}
 		return run.Finish(result.Model)
 	})
-	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("stopped: go on with 'sounder resume %s'", run.Path)
-	} else if err != nil {
+	switch {
+	case errors.Is(err, rundir.ErrNotSaved) || err != nil && result != nil:
+		return fmt.Errorf("%w\nNothing that was saved is lost: once that is mended, go on with 'sounder resume %s'", err, run.Path)
+	case errors.Is(err, context.Canceled):
+		return fmt.Errorf("stopped and saved: go on with 'sounder resume %s'", run.Path)
+	case err != nil:
 		return err
 	}
 	if result.Stalled {

@@ -42,7 +42,7 @@ func Start(run *rundir.Run, cluster func() *rundir.Cluster, log *zap.Logger) *Wa
 		for {
 			select {
 			case <-ticker.C:
-				w.save()
+				w.save(w.Status())
 			case <-w.stop:
 				return
 			}
@@ -77,8 +77,8 @@ func (w *Watcher) Status() rundir.Status {
 }
 
 // save only warns of a failure, since training does not need the status.
-func (w *Watcher) save() {
-	if err := w.run.SaveStatus(w.Status()); err != nil {
+func (w *Watcher) save(status rundir.Status) {
+	if err := w.run.SaveStatus(status); err != nil {
 		w.warn.Do(func() { w.log.Warn("cannot save the status", zap.Error(err)) })
 	}
 }
@@ -87,5 +87,9 @@ func (w *Watcher) save() {
 func (w *Watcher) Close() {
 	close(w.stop)
 	w.running.Wait()
-	w.save()
+	last := w.Status()
+	if last.Cluster != nil {
+		last.Cluster.Depart()
+	}
+	w.save(last)
 }

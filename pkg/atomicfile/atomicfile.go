@@ -8,9 +8,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"example.com/sounder/pkg/badinput"
 )
+
+const prefix, suffix = ".sounder-", ".tmp"
+
+// Unfinished reports whether a file's name is that of one which Write has not finished.
+func Unfinished(name string) bool {
+	return strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix)
+}
 
 // Write lets fill write a temporary file, which takes the name path only if all goes well.
 // A new file gets perm less the umask, and a replaced one is never opened to more users than before.
@@ -24,7 +32,7 @@ func Write(path string, perm fs.FileMode, fill func(*os.File) error) error {
 		}
 		perm &= old.Mode().Perm()
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".sounder-"+rand.Text()+".tmp")
+	temporary := filepath.Join(filepath.Dir(path), prefix+rand.Text()+suffix)
 	f, err := os.OpenFile(temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		wrapped := fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))

@@ -18,6 +18,9 @@ import (
 
 const checkpointDir = "checkpoints"
 
+// ErrNotSaved marks a failure to save a checkpoint, which leaves the last one as it was.
+var ErrNotSaved = errors.New("cannot save a checkpoint")
+
 func (r *Run) checkpointPath(job string) string {
 	return filepath.Join(r.Path, checkpointDir, url.QueryEscape(job)+".gob")
 }
@@ -34,7 +37,7 @@ func (r *Run) Save(job string, c *train.Checkpoint) error {
 		err = atomicfile.WriteBytes(path, 0o644, append(content.Bytes(), sum[:]...))
 	}
 	if err != nil {
-		return fmt.Errorf("saving a checkpoint: %w", err)
+		return fmt.Errorf("%w: %w", ErrNotSaved, err)
 	}
 	return nil
 }

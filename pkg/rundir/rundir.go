@@ -2,14 +2,17 @@
 package rundir
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
+	"example.com/sounder/pkg/atomicfile"
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/model"
@@ -21,15 +24,16 @@ const Version = 1
 
 const (
 	settingsFile = "run.json"
-	lockFile     = "lock"
 	modelFile    = "model.json"
 )
 
 // Settings are all that is needed to repeat a run.
 type Settings struct {
-	Version int             `json:"version"`
-	Data    string          `json:"data,omitempty"`
-	Test    string          `json:"test,omitempty"`
+	Version int    `json:"version"`
+	Data    string `json:"data,omitempty"`
+	Test    string `json:"test,omitempty"`
+	// Digest is that of Data when the run began.
+	Digest  string          `json:"digest,omitempty"`
 	Reading dataset.Options `json:"reading"`
 	Options train.Options   `json:"options"`
 }
@@ -45,6 +49,8 @@ type Run struct {
 // CheckFree refuses a path that holds anything, since a run is never overwritten.
 func CheckFree(path string) error {
 	entries, err := os.ReadDir(path)
+	// This much is left by a process that was killed as it began.
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == lockFile || atomicfile.Unfinished(e.Name()) })
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0:
 		return nil
@@ -67,7 +73,11 @@ func Create(path string, settings Settings) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := writeJSON(filepath.Join(path, settingsFile), settings); err != nil {
+	// Another process may have made a whole run here since the first look.
+	if err = CheckFree(path); err == nil {
+		err = writeJSON(filepath.Join(path, settingsFile), settings)
+	}
+	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
@@ -79,7 +89,30 @@ func Open(path string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return acquire(path, settings)
+	r, err := acquire(path, settings)
+	if err == nil && !Finished(path) {
+		sweep(path)
+		sweep(filepath.Join(path, checkpointDir))
+	}
+	return r, err
+}
+
+// sweep removes the files that a killed process was in the middle of writing.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if atomicfile.Unfinished(e.Name()) {
+			os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+}
+
+// Matches reports whether the run was made with these settings.
+func (r *Run) Matches(settings Settings) bool {
+	settings.Version = Version
+	given, err := json.Marshal(settings)
+	saved, _ := json.Marshal(r.Settings)
+	return err == nil && bytes.Equal(given, saved)
 }
 
 // ReadSettings reads a run's settings, whether or not it is in progress.
@@ -99,11 +132,9 @@ func ReadSettings(path string) (Settings, error) {
 }
 
 func acquire(path string, settings Settings) (*Run, error) {
-	lock := flock.New(filepath.Join(path, lockFile))
-	if held, err := lock.TryLock(); err != nil {
+	lock, err := takeLock(path)
+	if err != nil {
 		return nil, err
-	} else if !held {
-		return nil, badinput.Errorf("another process is training in %s", path)
 	}
 	return &Run{Path: path, Settings: settings, lock: lock, history: recorder{path: filepath.Join(path, historyFile)}}, nil
 }

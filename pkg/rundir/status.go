@@ -7,6 +7,27 @@ import (
 
 const statusFile = "status.json"
 
+// State says whether a run is going on.
+type State string
+
+// The states.
+const (
+	Running State = "running"
+	Stopped State = "stopped"
+	Done    State = "finished"
+)
+
+// StateOf returns a run's state.
+func StateOf(run string) State {
+	switch active := Active(run); {
+	case Finished(run):
+		return Done
+	case active:
+		return Running
+	}
+	return Stopped
+}
+
 // Status is where a run stands. It is saved every second, and stays as the record of who did the work.
 type Status struct {
 	Updated time.Time `json:"updated"`
