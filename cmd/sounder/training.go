@@ -27,16 +27,18 @@ type training struct {
 
 // openTraining opens the test data too, so that a fault in it costs no training.
 func openTraining(cmd *cobra.Command, settings rundir.Settings) (*training, error) {
-	data, err := dataset.Open(settings.Data, settings.Reading)
+	t := &training{path: settings.Data}
+	var err error
+	if settings.Test == "" {
+		t.data, err = dataset.Open(settings.Data, settings.Reading)
+	} else {
+		t.data, t.test, err = dataset.OpenPair(settings.Data, settings.Test, settings.Reading)
+	}
 	if err != nil {
 		return nil, err
 	}
-	t := &training{path: settings.Data, data: data}
-	printWarnings(cmd, settings.Data, data.Warnings())
-	if settings.Test != "" {
-		if t.test, err = dataset.Open(settings.Test, (&dataFlags{settings.Reading}).optionsFor(data.Schema())); err != nil {
-			return nil, errors.Join(err, data.Close())
-		}
+	printWarnings(cmd, settings.Data, t.data.Warnings())
+	if t.test != nil {
 		printWarnings(cmd, settings.Test, t.test.Warnings())
 	}
 	return t, nil

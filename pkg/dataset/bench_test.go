@@ -2,21 +2,20 @@ package dataset
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 )
 
-func BenchmarkSonarArchive(b *testing.B) {
-	shared := os.Getenv("SOUNDER_SHARED")
-	if shared == "" {
-		b.Skip("SOUNDER_SHARED is not set")
+// BenchmarkOpen loads the file in SOUNDER_BENCH_FILE, for scripts/bench/tables.py.
+func BenchmarkOpen(b *testing.B) {
+	path := os.Getenv("SOUNDER_BENCH_FILE")
+	if path == "" {
+		b.Skip("SOUNDER_BENCH_FILE is not set")
 	}
 	for b.Loop() {
-		f, err := Open(filepath.Join(shared, "data/sonar/train.npz"), Options{})
+		f, err := Open(path, Options{})
 		if err != nil {
 			b.Fatal(err)
 		}
-		f.Warnings()
 		f.Close()
 	}
 }

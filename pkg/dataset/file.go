@@ -1,8 +1,11 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/table"
@@ -27,28 +30,72 @@ type File struct {
 // Open reads the file at path, or standard input for "-". Faults in the rows of a very large archive
 // show only in Scan. All others are found here.
 func Open(path string, options Options) (*File, error) {
-	o, err := openOrigin(path, options)
+	f, err := start(path, options)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{origin: o, layout: o.layout(), forModel: options.Schema != nil}
-	if f.plan, err = newPlan(f.layout, options); err == nil {
-		err = f.read()
-	}
-	if err == nil {
-		err = f.settle(options)
-	}
-	if err != nil {
+	if err := f.finish(options); err != nil {
 		f.Close()
 		return nil, err
 	}
 	return f, nil
 }
 
+// OpenPair opens training data, and test data to be read in the same way. Where the first needs no
+// rows to know its columns, the two are read side by side, since each is inflated by only one core.
+func OpenPair(path, testPath string, options Options) (data, test *File, err error) {
+	if data, err = start(path, options); err != nil {
+		return nil, nil, err
+	}
+	var reading errgroup.Group
+	if data.isPlainArchive() {
+		if err = data.settle(options); err == nil {
+			reading.Go(data.read)
+		}
+	} else {
+		err = data.finish(options)
+	}
+	if err == nil {
+		test, err = Open(testPath, Options{Schema: data.schema, Missing: options.Missing, Table: options.Table})
+	}
+	if err = cmp.Or(reading.Wait(), err); err != nil {
+		if data.Close(); test != nil {
+			test.Close()
+		}
+		return nil, nil, err
+	}
+	return data, test, nil
+}
+
+// start reads as far as the names of the columns.
+func start(path string, options Options) (*File, error) {
+	o, err := openOrigin(path, options)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{origin: o, layout: o.layout(), forModel: options.Schema != nil}
+	if f.plan, err = newPlan(f.layout, options); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *File) finish(options Options) error {
+	if err := f.read(); err != nil {
+		return err
+	}
+	return f.settle(options)
+}
+
+func (f *File) isPlainArchive() bool {
+	return f.layout.isArchive() && f.plan.inputs.isPlain() && f.plan.targets.isPlain()
+}
+
 func (f *File) read() error {
 	p := f.plan
 	a, isArchive := f.origin.(*archive)
-	if isArchive && !a.fitsInMemory() && p.inputs.isPlain() && p.targets.isPlain() && p.group == nil {
+	if f.isPlainArchive() && !a.fitsInMemory() && p.group == nil {
 		f.rows = a.rows
 		return nil
 	}
