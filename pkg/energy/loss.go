@@ -75,13 +75,15 @@ func (l Loss) knee() (knee kernel.Knee, ok bool) {
 }
 
 // Pattern returns one pattern's built-in loss. If the loss is Sloped, it replaces the logits by half of the
-// derivative with respect to them. A NaN target is "don't care". outputs receives the squashed logits.
+// derivative with respect to them. A NaN target is "don't care". outputs is scratch.
 func (l Loss) Pattern(heads mlp.Heads, logits, targets, outputs []float32) float32 {
 	var total float32
 	for _, head := range heads {
 		u, t, p := logits[:head.Size], targets[:head.Size], outputs[:head.Size]
 		copy(p, u)
-		head.Link.Squash(p)
+		if l != Misclassified {
+			head.Link.Squash(p)
+		}
 		switch {
 		case l == CrossEntropy && head.Link != mlp.Linear:
 			total += crossEntropy(head.Link, u, t, p)

@@ -20,25 +20,28 @@ type Meter struct {
 	heads  mlp.Heads
 	custom Custom
 	units  *Units
-	// knee is set when the energy is piecewise. plain says that it is a sum of squares.
-	knee             kernel.Knee
-	piecewise, plain bool
+	// knee is the loss's, if kneed. plain says that the energy is a sum of squared misses of the logits.
+	knee                    kernel.Knee
+	kneed, piecewise, plain bool
 
-	logits, targets, outputs     []float32
-	userOutputs, userTargets     []float32
-	up, down, slopeUp, slopeDown []float32
-	mean, slope, zeros           mlp.Matrix
+	// Scratch for one pattern.
+	logits, targets, outputs []float32
+	userOutputs, userTargets []float32
+	// Scratch for a block.
+	squashed           [3]mlp.Matrix
+	mean, slope, zeros mlp.Matrix
 }
 
 // NewMeter returns a meter for a network of this shape.
 func NewMeter(spec Spec, shape *mlp.Shape) *Meter {
-	m := &Meter{loss: spec.Loss, heads: shape.Heads, custom: spec.Loss.custom(), units: spec.Units}
-	m.knee, _ = spec.Loss.knee()
-	m.piecewise = spec.Loss.Piecewise(m.heads)
+	m := &Meter{loss: spec.Loss, heads: shape.Heads, custom: spec.Loss.custom(), units: spec.Units, piecewise: spec.Loss.Piecewise(shape.Heads)}
+	m.knee, m.kneed = spec.Loss.knee()
 	m.plain = m.piecewise && m.knee == squares
-	for _, scratch := range []*[]float32{&m.logits, &m.targets, &m.outputs, &m.userOutputs, &m.userTargets,
-		&m.up, &m.down, &m.slopeUp, &m.slopeDown} {
+	for _, scratch := range []*[]float32{&m.logits, &m.targets, &m.outputs, &m.userOutputs, &m.userTargets} {
 		*scratch = make([]float32, shape.Outputs())
+	}
+	if !m.piecewise {
+		m.squashed[0] = kernel.NewMatrix(shape.Outputs(), kernel.Group)
 	}
 	return m
 }
@@ -61,11 +64,16 @@ func (m *Meter) Residual(logits mlp.Matrix, targets []float32, weights, energies
 	switch {
 	case m.plain:
 		kernel.Residual(logits, targets, weights, energies)
-		return
 	case m.piecewise:
 		m.ByOutput(logits, targets, weights, mlp.Matrix{Data: energies[:]})
-		return
+	case m.kneed:
+		m.byHead(logits, targets, weights, energies)
+	default:
+		m.byPattern(logits, targets, weights, energies)
 	}
+}
+
+func (m *Meter) byPattern(logits mlp.Matrix, targets []float32, weights, energies *PerPattern) {
 	for j, weight := range weights {
 		gather(m.logits, logits.Data[j:], logits.Stride)
 		gather(m.targets, targets[j:], kernel.Group)
@@ -83,73 +91,67 @@ func (m *Meter) Residual(logits mlp.Matrix, targets []float32, weights, energies
 	}
 }
 
-// PairResidual is Residual for the jittered energy, from the logits at x + Gap z and x - Gap z.
-func (m *Meter) PairResidual(up, down mlp.Matrix, targets []float32, weights, energies *PerPattern) {
-	switch {
-	case m.plain:
-		kernel.PairResidual(up, down, pairGain, targets, weights, energies)
-		return
-	case m.piecewise:
-		m.PairByOutput(up, down, targets, weights, mlp.Matrix{Data: energies[:]})
-		for i := range up.Rows {
-			kernel.Mix(up.Row(i), 0.5, m.mean.Row(i), pairGain, m.slope.Row(i))
-			kernel.Mix(down.Row(i), 0.5, m.mean.Row(i), -pairGain, m.slope.Row(i))
-		}
-		return
-	}
-	for j, weight := range weights {
-		gather(m.up, up.Data[j:], up.Stride)
-		gather(m.down, down.Data[j:], down.Stride)
-		gather(m.targets, targets[j:], kernel.Group)
-		kernel.Mix(m.logits, 0.5, m.up, 0.5, m.down)
-		if weight != 0 {
-			energies[j] += float32(weight * (m.Pattern(m.logits, m.targets) + m.jitterTerm()))
-		}
-		for i, residual := range m.logits {
-			shared := float32(residual / 2)
-			up.Data[i*up.Stride+j] = weight * (shared + m.slopeUp[i])
-			down.Data[i*down.Stride+j] = weight * (shared - m.slopeDown[i])
-		}
-	}
-}
-
 // ByOutput is Residual for a piecewise energy, with a row of energies for each output.
 func (m *Meter) ByOutput(logits mlp.Matrix, targets []float32, weights *PerPattern, energies mlp.Matrix) {
 	m.knee.Residual(logits, targets, weights, energies)
 }
 
-// PairByOutput is ByOutput for the jittered energy. It leaves the logits as they are.
-func (m *Meter) PairByOutput(up, down mlp.Matrix, targets []float32, weights *PerPattern, energies mlp.Matrix) {
-	if m.mean.Rows < up.Rows {
-		m.mean, m.slope, m.zeros = kernel.NewMatrix(up.Rows, kernel.Group), kernel.NewMatrix(up.Rows, kernel.Group), kernel.NewMatrix(up.Rows, kernel.Group)
+// PairResidual is Residual for the jittered energy, from the logits at x + Gap z and x - Gap z.
+func (m *Meter) PairResidual(up, down mlp.Matrix, targets []float32, weights, energies *PerPattern) {
+	if m.plain {
+		kernel.PairResidual(up, down, pairGain, targets, weights, energies)
+		return
 	}
-	mean, slope := m.mean.Slice(0, up.Rows), m.slope.Slice(0, up.Rows)
-	kernel.Fused(mean, kernel.Scalars{}, mlp.Matrix{}, &kernel.Fusion{Start: up.AsStart()})
-	kernel.Fused(m.zeros.Slice(0, up.Rows), kernel.Scalars{}, mlp.Matrix{}, &kernel.Fusion{Start: down.AsStart()})
-	n := up.Rows * kernel.Group
-	kernel.Mix(slope.Data[:n], pairGain, mean.Data, -pairGain, m.zeros.Data)
-	kernel.Mix(mean.Data[:n], 0.5, mean.Data, 0.5, m.zeros.Data)
-	// The slope's target is zero, or NaN where the output's is.
-	kernel.Scale(m.zeros.Data[:n], 0, targets)
-	m.knee.Residual(mean, targets, weights, energies)
-	squares.Residual(slope, m.zeros.Data, weights, energies)
+	mean, slope := m.jitterTerm(up, down, targets, weights, mlp.Matrix{Data: energies[:]})
+	m.Residual(mean, targets, weights, energies)
+	for side, logits := range [2]mlp.Matrix{up, down} {
+		copyRows(logits, slope)
+		m.eachLinked(func(link mlp.Link, first, size int) {
+			bend(link, logits.Slice(first, size), m.squashed[1+side].Slice(first, size))
+		})
+		for i := range logits.Rows {
+			kernel.Mix(logits.Row(i), 0.5, mean.Row(i), float32(1-2*side)*pairGain, logits.Row(i))
+		}
+	}
 }
 
-func (m *Meter) jitterTerm() float32 {
-	m.heads.Squash(m.up)
-	m.heads.Squash(m.down)
-	var total float32
-	for i, target := range m.targets {
-		var slope float32
-		if Active(target) {
-			slope = (m.up[i] - m.down[i]) * pairGain
+// PairByOutput is ByOutput for the jittered energy. It leaves the logits as they are.
+func (m *Meter) PairByOutput(up, down mlp.Matrix, targets []float32, weights *PerPattern, energies mlp.Matrix) {
+	mean, _ := m.jitterTerm(up, down, targets, weights, energies)
+	m.knee.Residual(mean, targets, weights, energies)
+}
+
+// jitterTerm adds that term to energies. It returns the pair's mean logits, and the weighted slope of its outputs.
+func (m *Meter) jitterTerm(up, down mlp.Matrix, targets []float32, weights *PerPattern, energies mlp.Matrix) (mean, slope mlp.Matrix) {
+	if m.mean.Rows < up.Rows {
+		for _, scratch := range []*mlp.Matrix{&m.mean, &m.slope, &m.zeros, &m.squashed[1], &m.squashed[2]} {
+			*scratch = kernel.NewMatrix(up.Rows, kernel.Group)
 		}
-		total += float32(slope * slope)
-		m.slopeUp[i], m.slopeDown[i] = slope*pairGain, slope*pairGain
 	}
-	m.heads.Bend(m.slopeUp, m.up)
-	m.heads.Bend(m.slopeDown, m.down)
-	return total
+	n, high, low := up.Rows*kernel.Group, m.squashed[1], m.squashed[2]
+	copyRows(high, up)
+	copyRows(low, down)
+	kernel.Mix(m.mean.Data[:n], 0.5, high.Data, 0.5, low.Data)
+	m.eachLinked(func(link mlp.Link, first, size int) {
+		squash(link, high.Slice(first, size))
+		squash(link, low.Slice(first, size))
+	})
+	kernel.Mix(m.slope.Data[:n], pairGain, high.Data, -pairGain, low.Data)
+	// The slope's target is zero, or NaN where the output's is.
+	kernel.Scale(m.zeros.Data[:n], 0, targets)
+	squares.Residual(m.slope.Slice(0, up.Rows), m.zeros.Data, weights, energies)
+	return m.mean.Slice(0, up.Rows), m.slope.Slice(0, up.Rows)
+}
+
+// eachLinked visits the heads that are not linear.
+func (m *Meter) eachLinked(visit func(link mlp.Link, first, size int)) {
+	first := 0
+	for _, head := range m.heads {
+		if head.Link != mlp.Linear {
+			visit(head.Link, first, head.Size)
+		}
+		first += head.Size
+	}
 }
 
 func gather(dst, src []float32, stride int) {
