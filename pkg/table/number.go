@@ -76,16 +76,15 @@ func (t *Table) Number(row Row, col int) (float64, error) { return t.number(&row
 // A negative column has no value.
 func (t *Table) Numbers(dst []float32, row *Row, cols []int) error {
 	dst = dst[:len(cols)]
+	cells, numbers, marked := row.cells, row.numbers, len(t.marks.numbers) > 0
 	for i, col := range cols {
-		if col < 0 {
-			dst[i] = float32(math.NaN())
-			continue
+		value, ok := math.NaN(), col < 0
+		if uint(col) < uint(len(cells)) && cells[col] != "" {
+			value, ok = parsePlain(cells[col], t.Columns[col].decimalComma)
+		} else if uint(col) < uint(len(numbers)) {
+			value, ok = numbers[col], true
 		}
-		value, ok := row.stored(col)
-		if !ok && col < len(row.cells) {
-			value, ok = parsePlain(row.cells[col], t.Columns[col].decimalComma)
-		}
-		if !ok || math.Abs(value) > math.MaxFloat32 || t.marks.isNear(value) {
+		if !ok || value > math.MaxFloat32 || value < -math.MaxFloat32 || marked && t.marks.isNear(value) {
 			var err error
 			if value, err = t.number(row, col); err != nil {
 				return err

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -14,26 +13,14 @@ import (
 // parquetCells is about how many cells are turned from columns into rows at once.
 const parquetCells = 1 << 14
 
-// converter gives a value as text, or else as a number.
-type converter func(parquet.Value) (string, float64)
-
 type parquetRows struct {
 	columns    []*parquetColumn
 	rows, line int
-	// values holds one column of a batch, and numbers and cells all of it by row. cells is nil until there is text.
-	values  []parquet.Value
+	// numbers and cells hold a batch by row. cells is nil if every column is of floats.
 	numbers []float64
 	cells   []string
 	// used counts the batch's cells that have been passed on.
 	used int
-}
-
-// parquetColumn reads one column through all the row groups.
-type parquetColumn struct {
-	convert converter
-	pages   parquet.Pages
-	page    parquet.Page
-	values  parquet.ValueReader
 }
 
 func (t *Table) openParquet(whole *io.SectionReader) (err error) {
@@ -85,56 +72,28 @@ func (p *parquetRows) readBatch() (err error) {
 	if rows <= 0 {
 		return io.EOF
 	}
-	p.values, p.numbers, p.used = slices.Grow(p.values[:0], rows), slices.Grow(p.numbers[:0], rows*width)[:rows*width], 0
-	clear(p.cells)
+	p.numbers, p.used = slices.Grow(p.numbers[:0], rows*width)[:rows*width], 0
 	for col, c := range p.columns {
 		for cell := col; cell < len(p.numbers); {
-			values, err := c.read(p.values[:rows-cell/width])
+			numbers, texts, err := c.read(rows - cell/width)
 			if err != nil {
 				return fmt.Errorf("the file is damaged after row %d of %d: %w", p.line+cell/width, p.rows, err)
 			}
-			for _, value := range values {
-				p.set(cell, c, value)
-				cell += width
+			if texts != nil && p.cells == nil {
+				p.cells = make([]string, len(p.numbers))
 			}
+			scatter(p.numbers[cell:], numbers, width)
+			if texts != nil {
+				scatter(p.cells[cell:], texts, width)
+			}
+			cell += len(numbers) * width
 		}
 	}
 	return nil
 }
 
-func (p *parquetRows) set(cell int, c *parquetColumn, value parquet.Value) {
-	if value.IsNull() {
-		p.numbers[cell] = math.NaN()
-		return
-	}
-	text, number := c.convert(value)
-	if p.numbers[cell] = number; text != "" {
-		if p.cells == nil {
-			p.cells = make([]string, len(p.numbers))
-		}
-		p.cells[cell] = text
-	}
-}
-
-// read returns at least one value. They are valid until the next call.
-func (c *parquetColumn) read(into []parquet.Value) (values []parquet.Value, err error) {
-	for {
-		if c.page == nil {
-			if c.page, err = c.pages.ReadPage(); errors.Is(err, io.EOF) {
-				return nil, errors.New("a column ends early")
-			} else if err != nil {
-				return nil, err
-			}
-			c.values = c.page.Values()
-		}
-		n, err := c.values.ReadValues(into)
-		switch {
-		case err != nil && !errors.Is(err, io.EOF):
-			return nil, err
-		case n > 0:
-			return into[:n], nil
-		}
-		parquet.Release(c.page)
-		c.page = nil
+func scatter[T float64 | string](dst, column []T, width int) {
+	for row, value := range column {
+		dst[row*width] = value
 	}
 }

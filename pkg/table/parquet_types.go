@@ -12,6 +12,9 @@ import (
 	"github.com/x448/float16"
 )
 
+// converter gives a value as text, or else as a number. Floats need none.
+type converter func(parquet.Value) (string, float64)
+
 func asNumber(f func(parquet.Value) float64) (converter, Column) {
 	return func(v parquet.Value) (string, float64) { return "", f(v) }, Column{}
 }
@@ -56,10 +59,8 @@ func converterFor(kind parquet.Type, logical format.LogicalTypeValue) (converter
 
 func physicalConverter(kind parquet.Kind) (converter, Column) {
 	switch kind {
-	case parquet.Float:
-		return asNumber(func(v parquet.Value) float64 { return float64(v.Float()) })
-	case parquet.Double:
-		return asNumber(parquet.Value.Double)
+	case parquet.Float, parquet.Double:
+		return nil, Column{}
 	case parquet.Int32, parquet.Int64:
 		return convertWhole, Column{}
 	case parquet.Boolean:

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -190,6 +191,23 @@ func TestParquet(t *testing.T) {
 	}
 }
 
+// These files have many pages and two row groups, and "halves" outgrows its dictionary.
+func TestParquetPages(t *testing.T) {
+	want := []string{"halves few word"}
+	for i := range 9000 {
+		half := float64(i%4000) / 2
+		if i%7 == 0 {
+			half = math.NaN()
+		}
+		want = append(want, fmt.Sprintf("%v %d 'w%d'", half, i%5, i%3))
+	}
+	for _, path := range []string{"testdata/pages1.parquet", "testdata/pages2.parquet"} {
+		if got, err := render(Open(path, Options{})); got != strings.Join(want, " / ") {
+			t.Errorf("%s: %.200s, %v", path, got, err)
+		}
+	}
+}
+
 func TestWorkbook(t *testing.T) {
 	for sheet, want := range map[string]string{
 		"":      "column1 when load share kind / NaN '2024-03-01' 1234.5678 0.25 'a' / NaN '2024-03-02' NaN 0.5 'b' / NaN '2024-03-03' 3 1 ''",
@@ -238,4 +256,24 @@ func FuzzRead(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestDamagedBinaryFilesAreBadInput(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, path := range []string{"testdata/types.parquet", "testdata/book.xlsx"} {
+		whole, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 150 {
+			damaged, at := bytes.Clone(whole), random.IntN(len(whole))
+			damaged[at] = byte(random.Uint32())
+			if _, err := renderText(string(damaged), Options{}); err != nil && !badinput.Is(err) {
+				t.Errorf("%s with byte %d changed: %v", path, at, err)
+			}
+			if _, err := renderText(string(whole[:max(at, 8)]), Options{}); !badinput.Is(err) {
+				t.Errorf("%s cut at %d: %v", path, at, err)
+			}
+		}
+	}
 }

@@ -21,6 +21,12 @@ pq.write_table(pa.table({
     "stamp": [dt.datetime(2024, 3, 1, 18, 30), None, None],
 }), "types.parquet", row_group_size=2)
 
+rows = np.arange(9000)
+pages = pa.table({"halves": pa.array(rows % 4000 / 2, mask=rows % 7 == 0), "few": (rows % 5).astype("f4"), "word": [f"w{i % 3}" for i in rows]})
+for version, compression in ("1.0", "gzip"), ("2.0", "zstd"):
+    pq.write_table(pages, f"pages{version[0]}.parquet", row_group_size=5000, data_page_size=3000, dictionary_pagesize_limit=9000,
+                   data_page_version=version, compression=compression)
+
 book = openpyxl.Workbook()
 book.active.title = "Blank"
 sheet = book.create_sheet("Runs")
