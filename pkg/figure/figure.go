@@ -80,8 +80,16 @@ func (f Figure) Render(format Format) ([]byte, error) {
 	}
 	var picture bytes.Buffer
 	_, err := file.WriteTo(&picture)
+	if format == SVG {
+		return []byte(svgRepairs.Replace(picture.String())), err
+	}
 	return picture.Bytes(), err
 }
+
+// svgRepairs stretches images to their axes, as gonum's PNG does, and names fonts of the same metrics for machines
+// without gonum's. Neither pattern can occur in text, which is escaped.
+var svgRepairs = strings.NewReplacer(`<image `, `<image preserveAspectRatio="none" `,
+	`"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)
 
 func newCanvas(format Format, width, height vg.Length) (draw.Canvas, io.WriterTo) {
 	if format == SVG {

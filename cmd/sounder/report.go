@@ -1,0 +1,119 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/figure"
+	"example.com/sounder/pkg/model"
+	"example.com/sounder/pkg/report"
+	"example.com/sounder/pkg/rundir"
+	"example.com/sounder/pkg/sonar"
+)
+
+func init() { commands = append(commands, newReportCommand) }
+
+func newReportCommand() *cobra.Command {
+	var (
+		page  pageFlags
+		extra string
+		data  dataFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "report RUN --out FILE.html",
+		Short: "Describe a run in one self-contained web page",
+		Long: `Describe a run in one self-contained web page: scores beside the baselines', predicted against actual,
+training curves and, where the run has them, maps, boundaries, queries and its workers' throughput.
+The model is scored on the files that it was trained and tested with. A run in progress shows what it has so far.`,
+		Example: `  sounder report run --out run.html
+  sounder report run --data later.csv --out later.html --figures pictures --format svg`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := page.validate(cmd); err != nil {
+				return err
+			}
+			run, err := readRun(args[0])
+			if err != nil {
+				return err
+			}
+			if extra != "" {
+				if run.Model == nil {
+					return badinput.Errorf("%s has no model yet to score on --data", args[0])
+				}
+				file, err := dataset.Open(extra, data.optionsFor(run.Model.Schema))
+				if err != nil {
+					return err
+				}
+				defer file.Close()
+				printWarnings(cmd, extra, file.Warnings())
+				run.Data = []report.Data{{Title: "rows of " + filepath.Base(extra), Source: file}}
+			}
+			defer addOwnData(cmd, run)()
+			content, err := run.Page()
+			if err != nil {
+				return err
+			}
+			files, err := page.write(content)
+			if err != nil {
+				return err
+			}
+			return printResult(cmd, files)
+		},
+	}
+	page.register(cmd, "")
+	cmd.Flags().StringVar(&extra, "data", "", "other `DATA` to score and draw")
+	data.registerReading(cmd)
+	_ = cmd.MarkFlagRequired("out")
+	return cmd
+}
+
+// readRun reads a run, which may be in progress, or a model file.
+func readRun(path string) (run *report.Run, err error) {
+	run = &report.Run{Name: filepath.Base(absolute(path)), Grid: func(patterns *dataset.Set) (figure.Grid, bool) {
+		return sonar.Grid(), sonar.Recognise(patterns)
+	}}
+	if info, statErr := os.Stat(path); statErr != nil || !info.IsDir() {
+		run.Model, err = model.Load(path)
+		return run, err
+	}
+	if run.Settings, err = rundir.ReadSettings(path); err != nil {
+		return nil, err
+	}
+	if run.History, err = rundir.History(path); err == nil && rundir.Finished(path) {
+		run.Model, err = rundir.LoadModel(path)
+	}
+	return run, err
+}
+
+// addOwnData opens the files that a run was made from, and returns how to close them. One that is gone costs only its scores.
+func addOwnData(cmd *cobra.Command, run *report.Run) (closeAll func()) {
+	var files []*dataset.File
+	for _, own := range []struct{ title, path string }{{"test rows", run.Settings.Test}, {"training rows", run.Settings.Data}} {
+		if run.Model == nil || own.path == "" {
+			continue
+		}
+		// A pipe has nothing left to give, and would wait for ever.
+		if info, err := os.Stat(own.path); err != nil || !info.Mode().IsRegular() {
+			run.Notes = append(run.Notes, fmt.Sprintf("The %s are no longer to be found.", own.title))
+			printWarnings(cmd, own.path, []string{"the run's " + own.title + " are not there: name other data with --data"})
+			continue
+		}
+		file, err := dataset.Open(own.path, (&dataFlags{run.Settings.Reading}).optionsFor(run.Model.Schema))
+		if err != nil {
+			run.Notes = append(run.Notes, fmt.Sprintf("The %s can no longer be read.", own.title))
+			printWarnings(cmd, own.path, []string{err.Error()})
+			continue
+		}
+		files, run.Data = append(files, file), append(run.Data, report.Data{Title: own.title, Source: file})
+	}
+	return func() {
+		for _, file := range files {
+			file.Close()
+		}
+	}
+}

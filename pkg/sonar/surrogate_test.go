@@ -1,0 +1,41 @@
+package sonar
+
+import (
+	"testing"
+	"time"
+
+	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/train"
+)
+
+// BenchmarkSurrogate alternates the simulator and a network of the default size on the same scenes, on one core.
+// The network's time covers scaling and the blanking of cells below the floor, and does not depend on how well it is trained.
+func BenchmarkSurrogate(b *testing.B) {
+	const scenes, repeats = 128, 500
+	set, err := Job{Scenes: Random(1, scenes)}.Set(b.Context())
+	if err != nil {
+		b.Fatal(err)
+	}
+	m, err := train.Train(b.Context(), set, train.Options{Rounds: 20, Active: FloorRule()})
+	if err != nil {
+		b.Fatal(err)
+	}
+	predictor, maps := m.Predictor(), dataset.NewMatrix(scenes, Cells)
+	var simulating, predicting time.Duration
+	for b.Loop() {
+		began := time.Now()
+		if err := SimulateRows(set.X, maps); err != nil {
+			b.Fatal(err)
+		}
+		simulating, began = simulating+time.Since(began), time.Now()
+		for range repeats {
+			predictor.Predict(set.X, maps)
+		}
+		predicting += time.Since(began) / repeats
+	}
+	count := float64(b.N * scenes)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(1e3*simulating.Seconds()/count, "simulator-ms/map")
+	b.ReportMetric(1e6*predicting.Seconds()/count, "network-µs/map")
+	b.ReportMetric(simulating.Seconds()/predicting.Seconds(), "ratio")
+}
