@@ -58,6 +58,22 @@ func (p *progress) show(at train.Progress) {
 	_ = p.bar.Set(int(at.Done * (barSteps - 1)))
 }
 
+// count shows work other than training, once it has taken a while.
+func (p *progress) count(what string, done, total int) {
+	now := time.Now()
+	switch {
+	case p.next.IsZero():
+	case now.Before(p.next):
+		return
+	case p.bar == nil:
+		p.log.Info(what, zap.Int("done", done), zap.Int("of", total))
+	default:
+		p.bar.Describe(fmt.Sprintf("%s: %d of %d", what, done, total))
+		_ = p.bar.Set(done * (barSteps - 1) / total)
+	}
+	p.next = now.Add(p.interval)
+}
+
 func (p *progress) clear() {
 	if p.bar != nil {
 		_ = p.bar.Clear()

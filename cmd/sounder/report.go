@@ -84,6 +84,11 @@ func readRun(path string) (run *report.Run, err error) {
 	if run.Settings, err = rundir.ReadSettings(path); err != nil {
 		return nil, err
 	}
+	status, err := rundir.ReadStatus(path)
+	if err != nil {
+		return nil, err
+	}
+	run.Cluster = status.Cluster
 	if run.History, err = rundir.History(path); err == nil && rundir.Finished(path) {
 		run.Model, err = rundir.LoadModel(path)
 	}

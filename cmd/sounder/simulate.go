@@ -11,14 +11,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/sounder/coordinator"
 	"example.com/sounder/pkg/atomicfile"
 	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/call"
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/sonar"
 	"example.com/sounder/pkg/table"
+	"example.com/sounder/worker"
 )
 
-func init() { commands = append(commands, newSimulate) }
+func init() {
+	commands = append(commands, newSimulate)
+	workerServices = append(workerServices, func(*cobra.Command) func(*worker.Config) error {
+		return func(c *worker.Config) error {
+			c.Handlers[sonar.HandlerName] = call.Handler{Slots: c.Threads, Serve: sonar.Serve}
+			return nil
+		}
+	})
+}
 
 // maxScenes would fill 6 TB.
 const maxScenes = 1 << 30
@@ -30,6 +41,7 @@ type simulateFlags struct {
 	oracle      bool
 	cells       columnList
 	data        dataFlags
+	compute     computeFlags
 }
 
 func newSimulate() *cobra.Command {
@@ -44,13 +56,19 @@ or read from a file. A scene has 28 inputs:
   ` + strings.Join(sonar.InputNames()[7:sonar.SoundSpeed], " ") + `
   speed_0 speed_10 ... speed_500
 
+With --listen, workers join through the directory FILE.join, which is removed afterwards.
+
 With --oracle, read CSV on standard input and answer with CSV on standard output.
 Inputs that the header does not name are then those of a typical scene.`,
 		Example: `  sounder simulate --rows 5000 --out train.npz
+  sounder simulate --rows 1000000 --listen :0 --out big.npz    (and: sounder worker --join big.npz.join)
   sounder simulate --scenes mine.csv --out maps.csv
   printf 'source_depth,wind_speed\n30,12\n' | sounder simulate --oracle --cells 'loss_8000_*'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := f.compute.validate(); err != nil {
+				return err
+			}
 			if f.oracle {
 				return f.answer(cmd)
 			}
@@ -65,9 +83,12 @@ Inputs that the header does not name are then those of a typical scene.`,
 	flags.BoolVar(&f.oracle, "oracle", false, "act as an oracle for 'sounder query'")
 	flags.Var(&f.cells, "cells", "the cells that CSV output holds, named loss_RANGE_DEPTH in metres (default: all)")
 	f.data.registerReading(cmd)
+	f.compute.registerPlacement(cmd)
 	cmd.MarkFlagsOneRequired("out", "oracle")
 	cmd.MarkFlagsOneRequired("rows", "scenes", "oracle")
-	cmd.MarkFlagsMutuallyExclusive("out", "oracle")
+	for _, flag := range []string{"out", "workers", "listen"} {
+		cmd.MarkFlagsMutuallyExclusive(flag, "oracle")
+	}
 	cmd.MarkFlagsMutuallyExclusive("rows", "scenes", "oracle")
 	cmd.MarkFlagsMutuallyExclusive("seed", "scenes", "oracle")
 	return cmd
@@ -97,7 +118,7 @@ func (f *simulateFlags) answer(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	return sonar.Job{Scenes: scenes}.WriteCSV(cmd.Context(), cmd.OutOrStdout(), sonar.Columns{Cells: cells})
+	return sonar.Job{Scenes: scenes, Threads: f.compute.Threads}.WriteCSV(cmd.Context(), cmd.OutOrStdout(), sonar.Columns{Cells: cells})
 }
 
 func (f *simulateFlags) write(cmd *cobra.Command) error {
@@ -117,17 +138,37 @@ func (f *simulateFlags) write(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	job := sonar.Job{Scenes: scenes}
 	err = atomicfile.Write(f.out, 0o644, func(file *os.File) error {
-		if format == ".csv" {
-			return job.WriteCSV(cmd.Context(), file, sonar.Columns{Scene: true, Cells: cells})
-		}
-		return job.WriteArchive(cmd.Context(), file)
+		return f.run(cmd, scenes, func(job sonar.Job) error {
+			if format == ".csv" {
+				return job.WriteCSV(cmd.Context(), file, sonar.Columns{Scene: true, Cells: cells})
+			}
+			return job.WriteArchive(cmd.Context(), file)
+		})
 	})
 	if err != nil {
 		return err
 	}
 	return printResult(cmd, simulated{f.out, scenes.Count, time.Since(started).Seconds()})
+}
+
+// run gives use a job that shows its progress, on this machine's cores or on workers.
+func (f *simulateFlags) run(cmd *cobra.Command, scenes sonar.Scenes, use func(sonar.Job) error) error {
+	progress := newProgress(cmd, newLogger(cmd))
+	defer progress.clear()
+	job := sonar.Job{Scenes: scenes, Threads: f.compute.Threads, Progress: func(done int) { progress.count("simulating", done, scenes.Count) }}
+	if !f.compute.Clustered() {
+		return use(job)
+	}
+	dir := f.out + ".join"
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		return badinput.Errorf("workers join through a new directory: %w; remove it if no other simulate is writing %s", err, f.out)
+	}
+	defer os.RemoveAll(dir)
+	return f.compute.host(cmd, dir, func(host *coordinator.Host) error {
+		job.Workers = host
+		return use(job)
+	})
 }
 
 func (f *simulateFlags) chosenScenes(cmd *cobra.Command) (sonar.Scenes, error) {

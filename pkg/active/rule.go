@@ -17,7 +17,7 @@ type Rule struct {
 }
 
 // Profile cuts a grid of outputs with a broken line. Output i*len(Levels) + k is inactive
-// where Levels[k] exceeds the line's height at Stations[i]. Levels ascend.
+// where Levels[k] exceeds the line's height at Stations[i]. Stations and Levels ascend.
 type Profile struct {
 	Stations []float64 `json:"stations"`
 	Levels   []float64 `json:"levels"`
@@ -58,35 +58,64 @@ func Count(input, outputs int) *Rule {
 
 // Height is the line's height at a position, for the pattern with inputs x.
 func (p *Profile) Height(x []float32, at float64) float64 {
-	fromAt, from := p.Knots[0].At.of(x), p.Knots[0].Height.of(x)
+	var height [1]float64
+	p.heights(x, []float64{at}, height[:])
+	return height[0]
+}
+
+// heights is Height at ascending positions.
+func (p *Profile) heights(x []float32, positions, heights []float64) {
+	i, fromAt, from := 0, p.Knots[0].At.of(x), p.Knots[0].Height.of(x)
 	for _, knot := range p.Knots[1:] {
-		if at <= fromAt {
-			break
-		}
 		toAt, to := knot.At.of(x), knot.Height.of(x)
-		if !(at >= toAt) {
-			return from + (to-from)*(at-fromAt)/(toAt-fromAt)
+		for ; i < len(positions) && positions[i] <= fromAt; i++ {
+			heights[i] = from
+		}
+		for rise, run := to-from, toAt-fromAt; i < len(positions) && !(positions[i] >= toAt); i++ {
+			heights[i] = from + rise*(positions[i]-fromAt)/run
 		}
 		fromAt, from = toAt, to
 	}
-	return from
+	for ; i < len(positions); i++ {
+		heights[i] = from
+	}
 }
+
+var blanks = slices.Repeat([]float32{float32(math.NaN())}, 256)
 
 // Blank sets the inactive outputs in y to NaN, for the pattern with inputs x.
 func (r *Rule) Blank(x, y []float32) {
-	nan := float32(math.NaN())
 	for output, input := range r.Mask {
 		if x[input] == 0 {
-			y[output] = nan
+			y[output] = blanks[0]
 		}
 	}
-	if p := r.Profile; p != nil {
-		for i, station := range p.Stations {
-			height, column := p.Height(x, station), y[i*len(p.Levels):]
-			for k := len(p.Levels) - 1; k >= 0 && p.Levels[k] > height; k-- {
-				column[k] = nan
+	if r.Profile != nil {
+		r.Profile.blank(x, y)
+	}
+}
+
+// blank takes the heights first, so that no branch waits for a division.
+func (p *Profile) blank(x, y []float32) {
+	var heights [80]float64
+	levels, kept := p.Levels, 0
+	for stations := p.Stations; len(stations) > 0; {
+		count := min(len(stations), len(heights))
+		p.heights(x, stations[:count], heights[:])
+		for _, height := range heights[:count] {
+			// Neighbouring stations keep nearly as many levels, so the count moves on from the last.
+			for kept < len(levels) && !(levels[kept] > height) {
+				kept++
 			}
+			for kept > 0 && levels[kept-1] > height {
+				kept--
+			}
+			for done := kept; done < len(levels); {
+				done += copy(y[done:len(levels)], blanks)
+			}
+			y = y[len(levels):]
 		}
+		stations = stations[count:]
 	}
 }
 
@@ -109,7 +138,7 @@ func (r *Rule) Inputs() []int {
 func (r *Rule) Check(inputs, outputs int) error {
 	covered := len(r.Mask)
 	if p := r.Profile; p != nil {
-		if covered > 0 || len(p.Knots) == 0 || !slices.IsSorted(p.Levels) {
+		if covered > 0 || len(p.Knots) == 0 || !slices.IsSorted(p.Levels) || !slices.IsSorted(p.Stations) {
 			return errors.New("the rule for active outputs is malformed")
 		}
 		covered = len(p.Stations) * len(p.Levels)

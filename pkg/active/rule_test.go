@@ -3,6 +3,7 @@ package active
 import (
 	"encoding/json"
 	"math"
+	"strings"
 	"testing"
 )
 
@@ -20,12 +21,14 @@ func pattern(t *testing.T, r *Rule, outputs int, x ...float32) string {
 	if err := stored.Check(len(x), outputs); err != nil {
 		t.Fatal(err)
 	}
-	y, shown := make([]float32, outputs), ""
+	y, shown := make([]float32, outputs), []byte(strings.Repeat("#", outputs))
 	stored.Blank(x, y)
-	for _, v := range y {
-		shown += map[bool]string{true: "#", false: "."}[v == 0]
+	for i, v := range y {
+		if v != 0 {
+			shown[i] = '.'
+		}
 	}
-	return shown
+	return string(shown)
 }
 
 func TestRules(t *testing.T) {
@@ -49,6 +52,19 @@ func TestRules(t *testing.T) {
 		if got := pattern(t, c.rule, len(c.want), c.x...); got != c.want {
 			t.Errorf("inputs %v give %s, want %s", c.x, got, c.want)
 		}
+	}
+}
+
+func TestALargeGridIsCutAlongItsDiagonal(t *testing.T) {
+	const side = 300
+	line := &Profile{Knots: []Knot{{Height: Input(0)}, {At: Term{Constant: side}}}}
+	want := ""
+	for i := range side {
+		line.Stations, line.Levels = append(line.Stations, float64(i)), append(line.Levels, float64(i)+0.5)
+		want += strings.Repeat("#", side-i) + strings.Repeat(".", i)
+	}
+	if pattern(t, &Rule{Profile: line}, side*side, side) != want {
+		t.Error("other outputs are active")
 	}
 }
 

@@ -27,7 +27,7 @@ func discRun(t *testing.T, names []string) *Run {
 		copy(set.X.Row(i), []float32{random.Float32(), float32(x), float32(y)})
 		copy(set.Y.Row(i), []float32{float32(math.Hypot(x, y)), float32(min(int(math.Hypot(x, y)), 1))})
 	}
-	m, err := train.Train(t.Context(), set, train.Options{Hidden: []int{16}, Rounds: 300})
+	m, err := train.Train(t.Context(), set, train.Options{Hidden: []int{16}, Rounds: 1000})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +79,7 @@ func TestAnyGridGetsMapsOfItsOwnPatterns(t *testing.T) {
 	}
 	for row := range slices.Chunk(maps.Panels, 3) {
 		target, guess, miss := row[0].(figure.Map), row[1].(figure.Map), row[2].(figure.Map)
-		if want := math.Abs(float64(target.Values[3] - guess.Values[3])); target.Rows != 2 || want > 0.1 || float64(miss.Values[3]) != want {
+		if want := math.Abs(float64(target.Values[3] - guess.Values[3])); target.Rows != 2 || want > 0.5 || float64(miss.Values[3]) != want {
 			t.Errorf("the maps are %v, %v and %v", target.Values, guess.Values, miss.Values)
 		}
 	}

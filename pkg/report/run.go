@@ -15,6 +15,8 @@ type Run struct {
 	Name     string
 	Settings rundir.Settings
 	History  []rundir.Entry
+	// Cluster is nil unless the run had workers.
+	Cluster *rundir.Cluster
 	// Model is nil until the run has one.
 	Model *model.Model
 	// Data is scored in order. The figures show the first.
@@ -50,7 +52,7 @@ func (r *Run) Page() (*Page, error) {
 	for _, note := range r.Notes {
 		page.Lead += " " + note
 	}
-	page.add(curves(r.History), r.settings())
+	page.add(curves(r.History), workers(r.Cluster), r.settings())
 	return page, nil
 }
 

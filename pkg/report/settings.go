@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/search"
@@ -24,8 +25,8 @@ func (r *Run) settings() Section {
 	fact("Test data", filepath.Base(r.Settings.Test))
 	if m := r.Model; m != nil {
 		net := m.Nets[0]
-		fact("Inputs", table.List(dataset.Names(m.Schema.Inputs)))
-		fact("Targets", table.List(dataset.Names(m.Schema.Targets)))
+		fact("Inputs", listed(m.Schema.Inputs))
+		fact("Targets", listed(m.Schema.Targets))
 		fact("Model", fmt.Sprintf("%s with hidden layers %v of %s units and %d weights", table.Count(len(m.Nets), "network"), net.Hidden, net.Activation, net.Count()))
 	}
 	if o := r.Settings.Options; len(r.History) > 0 {
@@ -38,4 +39,12 @@ func (r *Run) settings() Section {
 		return Section{}
 	}
 	return Section{Heading: "Settings", Tables: []Table{t}}
+}
+
+func listed(columns []dataset.Column) string {
+	names := dataset.Names(columns)
+	if len(names) > mostListed {
+		names = []string{names[0], names[1], "…", names[len(names)-1]}
+	}
+	return strings.Join(names, ", ")
 }

@@ -1,18 +1,24 @@
 package sonar
 
 import (
+	"cmp"
 	"context"
 	"io"
 
+	"example.com/sounder/pkg/call"
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/internal/pipeline"
 	"example.com/sounder/pkg/npy"
 	"example.com/sounder/pkg/table"
+	"example.com/sounder/pkg/work"
 )
 
 // Job is the simulation of many scenes, in bounded memory.
 type Job struct {
 	Scenes Scenes
+	// Workers, if set, do the simulating. Otherwise Threads do, or all cores.
+	Workers call.Caller
+	Threads int
 	// Progress, if set, is told how many scenes are done.
 	Progress func(done int)
 }
@@ -28,30 +34,38 @@ func (j Job) inputs(first, count int) dataset.Matrix {
 	return x
 }
 
-// SimulateRows is Simulate for each row of x and y.
-func SimulateRows(x, y dataset.Matrix) error {
+func simulateBatch(x dataset.Matrix) (dataset.Matrix, error) {
+	y := dataset.NewMatrix(x.Rows, Cells)
 	for i := range x.Rows {
 		if err := Simulate((*Scene)(x.Row(i)), y.Row(i)); err != nil {
-			return err
+			return y, err
 		}
 	}
-	return nil
+	return y, nil
 }
 
-// Run simulates on every core, and passes the scenes and their maps to visit in order.
+// Run simulates, and passes the scenes and their maps to visit in order.
 func (j Job) Run(ctx context.Context, visit func(x, y dataset.Matrix) error) error {
 	type batch struct{ x, y dataset.Matrix }
-	cut := func(emit func(batch) error) error {
+	cut := func(emit func(*batch) error) error {
 		for first := 0; first < j.Scenes.Count; first += batchScenes {
-			x := j.inputs(first, batchScenes)
-			if err := emit(batch{x, dataset.NewMatrix(x.Rows, Cells)}); err != nil {
+			if err := emit(&batch{x: j.inputs(first, batchScenes)}); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	done := 0
-	return pipeline.Run(cut, func(b batch) error { return SimulateRows(b.x, b.y) }, func(b batch) error {
+	width, simulate := cmp.Or(j.Threads, work.DefaultThreads()), simulateBatch
+	if j.Workers != nil {
+		width, simulate = remoteBatches, func(x dataset.Matrix) (dataset.Matrix, error) { return askWorkers(ctx, j.Workers, x) }
+	}
+	turns, done := make(chan struct{}, width), 0
+	return pipeline.RunWide(width, cut, func(b *batch) (err error) {
+		turns <- struct{}{}
+		b.y, err = simulate(b.x)
+		<-turns
+		return err
+	}, func(b *batch) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

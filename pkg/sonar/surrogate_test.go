@@ -24,7 +24,7 @@ func BenchmarkSurrogate(b *testing.B) {
 	var simulating, predicting time.Duration
 	for b.Loop() {
 		began := time.Now()
-		if err := SimulateRows(set.X, maps); err != nil {
+		if _, err := simulateBatch(set.X); err != nil {
 			b.Fatal(err)
 		}
 		simulating, began = simulating+time.Since(began), time.Now()

@@ -12,11 +12,16 @@ var errStopped = errors.New("the pipeline has stopped")
 // the caller's goroutine. Only a few items are in flight at once. The error returned is the earliest in
 // the stream, whatever the timing, and every goroutine has ended by then.
 func Run[T any](produce func(emit func(T) error) error, work, consume func(T) error) error {
+	return RunWide(runtime.GOMAXPROCS(0), produce, work, consume)
+}
+
+// RunWide is Run with about this many items in flight, for work that is done elsewhere.
+func RunWide[T any](width int, produce func(emit func(T) error) error, work, consume func(T) error) error {
 	type job struct {
 		item T
 		done chan error
 	}
-	jobs := make(chan job, runtime.GOMAXPROCS(0))
+	jobs := make(chan job, width)
 	stop := make(chan struct{})
 	var produceErr error
 	go func() {
