@@ -81,41 +81,62 @@ func (p *Profile) heights(x []float32, positions, heights []float64) {
 	}
 }
 
-var blanks = slices.Repeat([]float32{float32(math.NaN())}, 256)
+var nan = float32(math.NaN())
 
 // Blank sets the inactive outputs in y to NaN, for the pattern with inputs x.
 func (r *Rule) Blank(x, y []float32) {
 	for output, input := range r.Mask {
 		if x[input] == 0 {
-			y[output] = blanks[0]
+			y[output] = nan
 		}
 	}
-	if r.Profile != nil {
-		r.Profile.blank(x, y)
+	if p := r.Profile; p != nil {
+		// The heights come first, so that no branch waits for a division.
+		var heights [80]float64
+		for first := 0; first < len(p.Stations); first += len(heights) {
+			stations := p.Stations[first:min(first+len(heights), len(p.Stations))]
+			p.heights(x, stations, heights[:])
+			cut(y[first*len(p.Levels):], p.Levels, heights[:len(stations)])
+		}
 	}
 }
 
-// blank takes the heights first, so that no branch waits for a division.
-func (p *Profile) blank(x, y []float32) {
-	var heights [80]float64
-	levels, kept := p.Levels, 0
-	for stations := p.Stations; len(stations) > 0; {
-		count := min(len(stations), len(heights))
-		p.heights(x, stations[:count], heights[:])
-		for _, height := range heights[:count] {
-			// Neighbouring stations keep nearly as many levels, so the count moves on from the last.
-			for kept < len(levels) && !(levels[kept] > height) {
-				kept++
-			}
-			for kept > 0 && levels[kept-1] > height {
-				kept--
-			}
-			for done := kept; done < len(levels); {
-				done += copy(y[done:len(levels)], blanks)
-			}
-			y = y[len(levels):]
+// cut blanks each column of y where the levels exceed its height. It takes neighbours that keep as many levels together.
+func cut(y []float32, levels, heights []float64) {
+	for first, kept := 0, 0; first < len(heights); {
+		for kept < len(levels) && !(levels[kept] > heights[first]) {
+			kept++
 		}
-		stations = stations[count:]
+		for kept > 0 && levels[kept-1] > heights[first] {
+			kept--
+		}
+		low, high, next := math.Inf(-1), math.Inf(1), first+1
+		if kept > 0 {
+			low = levels[kept-1]
+		}
+		if kept < len(levels) {
+			high = levels[kept]
+		}
+		for next < len(heights) && low <= heights[next] && heights[next] < high {
+			next++
+		}
+		blankEnds(y[first*len(levels):next*len(levels)], len(levels), kept)
+		first = next
+	}
+}
+
+// blankEnds blanks all but the first kept outputs of each column, four at a time where it can.
+func blankEnds(columns []float32, length, kept int) {
+	four := [4]float32{nan, nan, nan, nan}
+	for ; kept+len(four) <= length; kept += len(four) {
+		for i := kept; i < len(columns); i += length {
+			*(*[4]float32)(columns[i:]) = four
+		}
+	}
+	for ; kept < length; kept++ {
+		for i := kept; i < len(columns); i += length {
+			columns[i] = nan
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package active
 
 import (
 	"encoding/json"
-	"math"
 	"strings"
 	"testing"
 )
@@ -32,7 +31,6 @@ func pattern(t *testing.T, r *Rule, outputs int, x ...float32) string {
 }
 
 func TestRules(t *testing.T) {
-	nan := float32(math.NaN())
 	valley := &Rule{Profile: &Profile{
 		Stations: []float64{-1, 1, 2, 5}, Levels: []float64{1, 2, 3},
 		Knots: []Knot{{Height: Term{Constant: 1}}, {Input(0), Input(1)}, {At: Term{Constant: 4}}},
