@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/query"
 	"example.com/sounder/pkg/rundir"
 )
 
@@ -17,16 +18,27 @@ func init() { commands = append(commands, newResumeCommand) }
 func newResumeCommand() *cobra.Command {
 	var compute computeFlags
 	var moved string
+	var changes campaignFlags
 	cmd := &cobra.Command{
 		Use:   "resume RUN",
 		Short: "Finish a run that was stopped, with the model that it would have made",
 		Long: `Finish a run that was stopped, with the model that it would have made.
-It is computed where it was before, unless --workers or --listen says otherwise.`,
+It is computed where it was before, unless --workers or --listen says otherwise. A query campaign
+goes on from its journal, and can be given a larger --budget or another --oracle.`,
 		Example: `  sounder resume run
-  sounder resume run --workers 0 --data /scratch/train.npz`,
+  sounder resume run --workers 0 --data /scratch/train.npz
+  sounder resume campaign --budget 300`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := compute.validate(); err != nil {
+				return err
+			}
+			if query.IsCampaign(args[0]) {
+				return withCampaign(args[0], func(run *rundir.Run, campaign *query.Campaign) error {
+					return changes.resume(cmd, run, campaign, &compute)
+				})
+			}
+			if err := changes.refuse(cmd, args[0]); err != nil {
 				return err
 			}
 			run, err := rundir.Open(args[0])
@@ -42,6 +54,7 @@ It is computed where it was before, unless --workers or --listen says otherwise.
 	}
 	cmd.Flags().StringVar(&moved, "data", "", "where the training `DATA` is now, if it has moved")
 	compute.register(cmd)
+	changes.register(cmd)
 	return cmd
 }
 

@@ -59,7 +59,7 @@ func (c *coder) code(label string) int {
 
 // sort returns the levels in an order that does not depend on the order of the rows.
 func (c *coder) sort() []string {
-	levels := slices.SortedFunc(slices.Values(c.labels), compareLabels)
+	levels := slices.SortedFunc(slices.Values(c.labels), CompareLabels)
 	c.ranks = make([]int, len(levels))
 	for rank, label := range levels {
 		c.ranks[c.codes[label]] = rank
@@ -67,8 +67,8 @@ func (c *coder) sort() []string {
 	return levels
 }
 
-// compareLabels puts numbers first, in order of size.
-func compareLabels(a, b string) int {
+// CompareLabels puts numbers first, in order of size.
+func CompareLabels(a, b string) int {
 	x, aNumeric := table.ParseMark(a)
 	y, bNumeric := table.ParseMark(b)
 	switch {
