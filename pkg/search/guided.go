@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"math"
 
 	"example.com/sounder/pkg/internal/kernel"
@@ -9,8 +10,8 @@ import (
 )
 
 const (
-	meanKeep   = 0.9
-	squareKeep = 0.95
+	usualMomentum = 0.9
+	squareKeep    = 0.95
 )
 
 // guided is the search that learns thousands of numbers from each pass: workers return every
@@ -23,7 +24,7 @@ type guided struct {
 	unfaded [2]float32
 
 	// The round being told.
-	round   int
+	turn    work.Turn
 	credits []float32
 	moment  mlp.Matrix
 	now     float32
@@ -42,9 +43,10 @@ func (g *guided) Ask(task *work.Task) {
 }
 
 func (g *guided) Tell(task *work.Task, sums work.Sums, progress float64) {
-	g.round, g.now = task.Round, g.pace(progress)
+	g.turn, g.now = g.basis.Turn(task.Round), g.pace(progress)
 	g.credits, g.moment = work.ProbeSums(&g.Spec.Shape, sums.Body())
 	g.penalise(g.credits, sums.Patterns())
+	meanKeep := cmp.Or(g.Tuning.Momentum, usualMomentum)
 	g.unfaded = [2]float32{fade(g.unfaded[0], meanKeep), fade(g.unfaded[1], squareKeep)}
 	g.moments = kernel.Moments{MeanKeep: meanKeep, SquareKeep: squareKeep,
 		Gain: float32(math.Sqrt(float64(1-g.unfaded[1]))) / (1 - g.unfaded[0])}
@@ -64,16 +66,19 @@ func fade(share, keep float32) float32 { return max(float32(share*keep), 1e-9) }
 // Do is one part of Tell: the probe basis, or the step of one tile of weights.
 func (g *guided) Do(_, part int) {
 	if part == 0 {
-		g.basis.learn(g.moment, g.round, g.Ahead)
+		g.basis.learn(g.moment, g.turn.Round, g.Ahead)
 		return
 	}
-	s, step, decay := g.steppers[part-1], g.Tuning.Step, g.Tuning.Decay
+	s, step, decay, visit := g.steppers[part-1], g.Tuning.Step, g.Tuning.Decay, g.turn.Round
 	if s.layer == len(g.Spec.Shape.Hidden) {
-		step, decay = g.Tuning.ReadoutStep, g.Tuning.ReadoutDecay
+		if !g.turn.Takes(s.col) {
+			return
+		}
+		step, decay, visit = g.Tuning.ReadoutStep, g.Tuning.ReadoutDecay, visit/g.turn.Of
 	}
 	step *= g.now
 	weights := s.tile(&g.Spec.Shape, g.weights)
-	direction := s.direction(s.tile(&g.Spec.Shape, g.credits), g.round, g.moments)
+	direction := s.direction(s.tile(&g.Spec.Shape, g.credits), visit, g.moments)
 	for i := range weights.Rows {
 		kernel.Mix(weights.Padded(i), 1-float32(step*decay), weights.Padded(i), -step, direction.Padded(i))
 	}

@@ -27,6 +27,7 @@ func newProbeBasis(shape *mlp.Shape, tuning Tuning) *probeBasis {
 	b := &probeBasis{Probing: work.ViewProbing(shape, params), params: params, widths: shape.Hidden, probes: min(tuning.Probes, n),
 		recent: kernel.NewMatrix(n, n), moment: kernel.NewMatrix(n, n), scaled: kernel.NewMatrix(n, n), unitScales: make([]float32, n)}
 	b.eigenbasis, *b.Size = newEigenbasis(b.Axes), tuning.ProbeSize
+	*b.Turns = float32(min(max(tuning.Turns, 1), work.MaxTurns(shape)))
 	for i := range b.Scales {
 		b.Scales[i] = 1
 	}

@@ -43,6 +43,8 @@ type Tuning struct {
 	// Step and Decay are for the hidden layers.
 	Step, Decay               float32
 	ReadoutStep, ReadoutDecay float32
+	// Momentum, if set, is the share of guided search's running mean that each round keeps.
+	Momentum float32
 	// OutputSteps, if set, multiplies the step of the weights into each output.
 	OutputSteps []float32
 	// PerPattern makes backpropagation step after every pattern. The fit must have one lane.
@@ -54,6 +56,8 @@ type Tuning struct {
 	// Probes is how many probes each block tries, and ProbeSize their length.
 	Probes    int
 	ProbeSize float32
+	// Turns, if above 1, lets each round of guided search take only that share of the outputs.
+	Turns int
 	// Pairs is how many mirrored pairs classic search tries in a round. Anneal makes its steps
 	// shrink toward the end, which it needs when a round sees only some of the rows.
 	Pairs  int

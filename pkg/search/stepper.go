@@ -3,6 +3,7 @@ package search
 import (
 	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/mlp"
+	"example.com/sounder/pkg/work"
 )
 
 // maxTile bounds each side of the weights that share bases, so that the cost of a step grows
@@ -35,6 +36,9 @@ func newSteppers(shape *mlp.Shape) []*stepper {
 	for layer := range shape.Layers() {
 		in, out := shape.Fan(layer)
 		height, width := evenTile(in+1, 1), evenTile(out, kernel.Group)
+		if layer == len(shape.Hidden) {
+			width = work.OutputChunk
+		}
 		for row := 0; row <= in; row += height {
 			for col := 0; col < out; col += width {
 				rows, cols := min(height, in+1-row), min(width, out-col)
@@ -63,9 +67,16 @@ func (s *stepper) tile(shape *mlp.Shape, weights []float32) mlp.Matrix {
 	return shape.Layer(weights, s.layer).Slice(s.row, s.mean.Rows).Columns(s.col, s.mean.Cols)
 }
 
-func (s *stepper) direction(credits mlp.Matrix, round int, moments kernel.Moments) mlp.Matrix {
-	s.observe(credits)
-	if due(round, max(5, s.mean.Rows/10)) {
+func (s *stepper) direction(credits mlp.Matrix, visit int, moments kernel.Moments) mlp.Matrix {
+	// The read-out's moment sums over many outputs, so it is sooner known.
+	rarity := 1
+	if s.cols == nil && credits.Cols > credits.Rows {
+		rarity = 2
+	}
+	if due(visit, rarity) {
+		s.observe(credits)
+	}
+	if due(visit, rarity*max(5, s.mean.Rows/10)) {
 		s.unturn(s.plain, s.mean)
 		s.rows.follow(s.rows.moment)
 		if s.cols != nil {
@@ -79,8 +90,8 @@ func (s *stepper) direction(credits mlp.Matrix, round int, moments kernel.Moment
 	return s.plain
 }
 
-// due says when to move a basis: at every interval, and more often at first, when it is far off.
-func due(round, interval int) bool { return round%interval == 0 || round < 4 }
+// due holds at every interval, and more often at first, when a basis is far off.
+func due(visit, interval int) bool { return visit%interval == 0 || visit < 4 }
 
 func (s *stepper) observe(credits mlp.Matrix) {
 	kernel.Transpose(s.transposed, credits)

@@ -22,12 +22,14 @@ func wideHidden(effort Effort) []int {
 // wideSchedule returns how to train a network with wide outputs: the lanes and rounds that it should
 // have at this scale, and the tuning of guided search.
 func wideSchedule(effort Effort, scale int) (lanes, rounds int, tuning search.Tuning) {
-	tuning = search.Tuning{Step: 0.03, Decay: 0.02, ReadoutStep: 0.005, ReadoutDecay: 0.3, InputShrink: 0.04, Probes: 32, ProbeSize: 0.01}
+	tuning = search.Tuning{Step: 0.035, Decay: 0.01, ReadoutStep: 0.008, ReadoutDecay: 0.25, InputShrink: 0.06,
+		Momentum: 0.75, Probes: 32, ProbeSize: 0.01, Turns: 2}
 	switch effort {
 	case Quick:
-		lanes, rounds, tuning.Step, tuning.ReadoutStep = 4, 450, 0.04, 0.01
+		lanes, rounds = 2, 600
+		tuning.Step, tuning.ReadoutStep, tuning.ReadoutDecay, tuning.InputShrink = 0.042, 0.012, 0.16, 0.045
 	case Normal:
-		lanes, rounds = 8, 1000
+		lanes, rounds = 4, 1200
 	case Best:
 		lanes, rounds = 8, 3000
 	}

@@ -52,7 +52,7 @@ func (f *fixture) task(kind Kind, chance float32) *Task {
 	if kind == Probe {
 		task.Params = Floats(ProbingLen(&f.Shape))
 		probing := ViewProbing(&f.Shape, task.Params)
-		*probing.Size = 0.003
+		*probing.Size, *probing.Turns = 0.003, 1
 		for i := range probing.Scales {
 			probing.Scales[i] = 1 / float32(i+1)
 		}

@@ -11,7 +11,7 @@ func (backpropagation) bodyLen(spec *Spec, _ *Task) int { return spec.Shape.Len(
 
 func (backpropagation) add(l *lane, task *Task, body []float32) {
 	l.forward(task.Weights)
-	l.readout(task.Weights, body)
+	l.readout(task.Weights, body, everyOutput)
 	for layer := len(l.shape.Hidden) - 1; layer >= 0; layer-- {
 		credit, slopes, pull := l.credit(layer), l.inUse(l.sums[layer]), l.pull
 		if layer+1 < len(l.shape.Hidden) {

@@ -69,7 +69,7 @@ func newLane(fit *Fit) *lane {
 		l.sums = append(l.sums, kernel.NewMatrix(units, cols))
 	}
 	if l.meter.Piecewise() {
-		chunk = min(chunk, outputChunk)
+		chunk = min(chunk, OutputChunk)
 	}
 	l.credits, l.logits = kernel.NewMatrix(shape.HiddenUnits(), cols), kernel.NewMatrix(chunk, cols)
 	l.turned = Floats(cols * (kernel.Stride(max(chunk, shape.HiddenUnits())) + kernel.Group))

@@ -17,6 +17,8 @@ const ProbeBatch = kernel.Panel / kernel.Group
 type Probing struct {
 	// Size points to the length of a probe.
 	Size *float32
+	// Turns points to the number of rounds in which the outputs take turns.
+	Turns *float32
 	// Scales stretches each probed layer's part of a probe.
 	Scales []float32
 	// Chances holds how likely each block is to try each axis. None is above 1 or at 0.
@@ -36,7 +38,7 @@ func Probed(shape *mlp.Shape) int {
 // ProbingLen is the length of a Probe task's Params.
 func ProbingLen(shape *mlp.Shape) int {
 	n := Probed(shape)
-	return n*kernel.Stride(n) + n + len(shape.Hidden) + 1
+	return n*kernel.Stride(n) + n + len(shape.Hidden) + 2
 }
 
 // ViewProbing lays a Probing over params.
@@ -44,8 +46,14 @@ func ViewProbing(shape *mlp.Shape, params []float32) Probing {
 	n := Probed(shape)
 	axes := kernel.View(params, n, n)
 	rest := params[len(axes.Data):]
-	return Probing{Axes: axes, Chances: rest[:n], Size: &rest[n], Scales: rest[n+1:][:max(len(shape.Hidden)-1, 0)]}
+	return Probing{Axes: axes, Chances: rest[:n], Size: &rest[n], Turns: &rest[n+1], Scales: rest[n+2:][:max(len(shape.Hidden)-1, 0)]}
 }
+
+// Turn returns the outputs that a round takes.
+func (p Probing) Turn(round int) Turn { return Turn{round, int(*p.Turns)} }
+
+// MaxTurns is the most turns in which each takes some outputs.
+func MaxTurns(shape *mlp.Shape) int { return (shape.Outputs() + OutputChunk - 1) / OutputChunk }
 
 // ProbeSums splits the body of a Probe task's sums. credits is laid out like the weights, and
 // estimates half of the gradient. moment sums the outer products of the patterns' slopes along the
@@ -61,6 +69,9 @@ func (probing) check(spec *Spec, task *Task) error {
 	if want := ProbingLen(&spec.Shape); len(task.Params) != want {
 		return fmt.Errorf("a probe task has %d parameters, and needs %d", len(task.Params), want)
 	}
+	if turns := *ViewProbing(&spec.Shape, task.Params).Turns; !(turns >= 1 && turns <= float32(MaxTurns(&spec.Shape))) {
+		return fmt.Errorf("%d outputs cannot take %v turns", spec.Shape.Outputs(), turns)
+	}
 	return nil
 }
 
@@ -71,7 +82,7 @@ func (probing) bodyLen(spec *Spec, _ *Task) int {
 
 func (probing) add(l *lane, task *Task, body []float32) {
 	l.forward(task.Weights)
-	l.readout(task.Weights, body)
+	l.readout(task.Weights, body, ViewProbing(l.shape, task.Params).Turn(task.Round))
 	if len(l.shape.Hidden) == 0 {
 		return
 	}

@@ -51,7 +51,7 @@ func TestSomeProbesAreRightOnAverage(t *testing.T) {
 }
 
 func TestJitteredCreditsAreTheSlopeOfTheJitteredEnergy(t *testing.T) {
-	f := newFixture(t, []int{6, 5}, 2*outputChunk+3, 100, mlp.Tanh)
+	f := newFixture(t, []int{6, 5}, 2*OutputChunk+3, 100, mlp.Tanh)
 	f.Energy.Jitter = &energy.Jitter{Deviations: []float32{1, 0, 0.5}}
 	gradient := f.sum(t, 1, f.task(Gradient, 0), 0, 4).Body()
 	requireClose(t, &f.Shape, f.sum(t, 1, f.task(Probe, 1), 0, 4).Body(), reference.Widen(gradient), 2e-2)
@@ -68,9 +68,26 @@ func TestJitteredCreditsAreTheSlopeOfTheJitteredEnergy(t *testing.T) {
 	}
 }
 
+func TestTurnsCoverEveryOutput(t *testing.T) {
+	f := newFixture(t, []int{6, 5}, 2*OutputChunk+3, 300, mlp.SiLU)
+	task := f.task(Probe, 1)
+	*ViewProbing(&f.Shape, task.Params).Turns = 2
+	total := f.sum(t, 1, task, 0, 4)
+	task.Round++
+	kernel.Mix(total, 0.5, total, 0.5, f.sum(t, 1, task, 0, 4))
+	readout := f.Shape.Layer(total.Body(), 2).Data
+	kernel.Scale(readout, 2, readout)
+
+	want := f.sum(t, 1, f.task(Gradient, 0), 0, 4)
+	requireClose(t, &f.Shape, total.Body(), reference.Widen(want.Body()), 1e-2)
+	if math.Abs(total.Energy()/want.Energy()-1) > 1e-5 {
+		t.Errorf("the turns' mean energy is %v, want %v", total.Energy(), want.Energy())
+	}
+}
+
 func TestSumsDoNotDependOnWhoComputesThem(t *testing.T) {
 	defer kernel.Use(kernel.Current())
-	f := newFixture(t, []int{9, 20}, outputChunk+9, 700, mlp.SiLU)
+	f := newFixture(t, []int{9, 20}, OutputChunk+9, 700, mlp.SiLU)
 	f.Lanes, f.Energy.Jitter = 8, &energy.Jitter{Deviations: []float32{0.1, 0.2, 0.3}}
 	for _, coarse := range []bool{false, true} {
 		task := f.task(Probe, 0.5)
@@ -116,6 +133,7 @@ func TestMalformedTasksAreRefused(t *testing.T) {
 		"blocks":  func(task *Task) { task.Blocks = 0 },
 		"held":    func(task *Task) { task.Held = true },
 		"weights": func(task *Task) { task.Weights = task.Weights[1:] },
+		"turns":   func(task *Task) { *ViewProbing(&f.Shape, task.Params).Turns = 2 },
 		"params":  func(task *Task) { task.Params = nil },
 	} {
 		task := f.task(Probe, 1)
