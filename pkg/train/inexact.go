@@ -96,3 +96,6 @@ func distance(a, b *mlp.Net, blocks shard.Set) float64 {
 	}
 	return total
 }
+
+// Sequel returns the job that goes on from the first network of Options.From.
+func (p *Problem) Sequel(blocks shard.Set) *Job { return p.continuations(blocks)[0] }
