@@ -10,6 +10,7 @@ import (
 	"example.com/sounder/internal/watch"
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/call"
+	"example.com/sounder/pkg/objective"
 	"example.com/sounder/pkg/rundir"
 	"example.com/sounder/pkg/train"
 	"example.com/sounder/pkg/work"
@@ -26,6 +27,7 @@ type computeFlags struct {
 	metrics, health string
 	// workerArgs are passed on to the workers that --workers starts.
 	workerArgs []string
+	objective  *objective.Program
 }
 
 func (c *computeFlags) register(cmd *cobra.Command) {

@@ -55,12 +55,16 @@ goes on from its journal, and can be given a larger --budget or another --oracle
 	cmd.Flags().StringVar(&moved, "data", "", "where the training `DATA` is now, if it has moved")
 	compute.register(cmd)
 	changes.register(cmd)
+	compute.objective = registerObjective(cmd, "the `CMD` of a run that was begun with --objective")
 	return cmd
 }
 
 func resume(cmd *cobra.Command, run *rundir.Run, compute *computeFlags) error {
 	if rundir.Finished(run.Path) {
 		return printResult(cmd, alreadyFinished{rundir.ModelPath(run.Path)})
+	}
+	if err := compute.useObjective(cmd, &run.Settings); err != nil {
+		return err
 	}
 	t, err := openTraining(cmd, run.Settings)
 	if err != nil {

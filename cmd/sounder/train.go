@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/rundir"
 )
 
@@ -49,6 +50,13 @@ func newTrainCommand() *cobra.Command {
 			if settings.Options.Active, err = activeRule(rule, t.data.Schema()); err != nil {
 				return err
 			}
+			settings.Objective = cmd.Flags().Changed("objective")
+			if settings.Objective && test != "" {
+				return badinput.Errorf("--test scores this machine's arithmetic, and --objective tunes for another's: leave out --test")
+			}
+			if err := compute.useObjective(cmd, &settings); err != nil {
+				return err
+			}
 			if err := t.prepare(settings.Options); err != nil {
 				return err
 			}
@@ -71,6 +79,7 @@ func newTrainCommand() *cobra.Command {
 	data.register(cmd)
 	method.register(cmd)
 	compute.register(cmd)
+	compute.objective = registerObjective(cmd, "tune the model of --from through `CMD`, a device or program that runs each candidate")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd
 }

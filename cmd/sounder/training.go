@@ -12,6 +12,7 @@ import (
 
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/mlp"
+	"example.com/sounder/pkg/objective"
 	"example.com/sounder/pkg/rundir"
 	"example.com/sounder/pkg/score"
 	"example.com/sounder/pkg/train"
@@ -23,6 +24,8 @@ type training struct {
 	data, test *dataset.File
 	problem    *train.Problem
 	digest     string
+	// tally is set once a black box has tuned the model.
+	tally *objective.Tally
 }
 
 // openTraining opens the test data too, so that a fault in it costs no training.
@@ -61,7 +64,12 @@ func (t *training) prepare(options train.Options) (err error) {
 func (t *training) finish(cmd *cobra.Command, run *rundir.Run, compute *computeFlags) error {
 	var result *train.Result
 	err := compute.with(cmd, run, func(trainer *train.Trainer) (err error) {
-		if result, err = trainer.Solve(cmd.Context(), t.problem); err != nil {
+		if run.Settings.Objective {
+			result, err = t.tune(cmd, trainer, compute.objective)
+		} else {
+			result, err = trainer.Solve(cmd.Context(), t.problem)
+		}
+		if err != nil {
 			return err
 		}
 		return run.Finish(result.Model)
@@ -73,6 +81,8 @@ func (t *training) finish(cmd *cobra.Command, run *rundir.Run, compute *computeF
 		return fmt.Errorf("stopped and saved: go on with 'sounder resume %s'", run.Path)
 	case err != nil:
 		return err
+	case t.tally != nil:
+		return printResult(cmd, tuned{rundir.ModelPath(run.Path), layerSizes(&result.Model.Nets[0].Shape), result.Rounds, result.Elapsed.Seconds(), result.Stalled, t.tally})
 	}
 	if result.Stalled {
 		printWarnings(cmd, t.path, []string{"training is not improving: the inputs may say little about the targets, " +

@@ -45,6 +45,9 @@ func sampleFit(activation mlp.Activation, variant int) (*work.Fit, error) {
 	} else {
 		fit.Lanes = 1
 	}
+	if activation == mlp.Tanh {
+		fit.Shape.Arithmetic = mlp.Arithmetic{WeightBits: 4, ActivationBits: 4, Noise: 0.1}
+	}
 	const patterns = 2 * shard.Rows
 	builder, values := shard.NewBuilder(fit.Layout(), patterns, fit.Seed, nil), make([]float32, 4)
 	for i := range patterns {
@@ -68,8 +71,15 @@ func sampleTasks(fit *work.Fit) []work.Task {
 	for i := range probing.Chances {
 		probing.Chances[i], probing.Axes.Row(i)[i] = 0.5, 1
 	}
+	perturbations := work.NewPerturbing(&spec.Shape, int(fit.Seed)/2%spec.Shape.Layers(), 2)
+	perturbing := work.ViewPerturbing(&spec.Shape, perturbations)
+	perturbing.Steps[0] = 0.1
+	for i := range perturbing.Shaping.Rows {
+		perturbing.Shaping.Row(i)[i] = 1
+	}
 	tasks := []work.Task{{Kind: work.Score}, {Kind: work.Gradient}, {Kind: work.Probe, Params: params},
-		{Kind: work.Sweep, Params: slices.Repeat([]float32{0.01}, 1+spec.Shape.Outputs())}}
+		{Kind: work.Sweep, Params: slices.Repeat([]float32{0.01}, 1+spec.Shape.Outputs())},
+		{Kind: work.Perturb, Params: perturbations}, {Kind: work.PerturbWorst, Params: perturbations}}
 	for i := range tasks {
 		tasks[i].Blocks, tasks[i].Coarse, tasks[i].Weights = 1, fit.Seed%2 == 1, mlp.Random(fit.Shape, fit.Seed).Weights
 	}

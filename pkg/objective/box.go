@@ -15,7 +15,7 @@ import (
 )
 
 // So many failures in a row mean that the program is broken, and not unlucky. Fewer are enough if it has never answered.
-const maxFailures, maxFirstFailures = 25, 4
+const maxFailures, maxFirstFailures = 25, 5
 
 // box evaluates candidates through the black box.
 type box struct {

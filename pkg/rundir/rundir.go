@@ -35,7 +35,9 @@ type Settings struct {
 	// Digest is that of Data when the run began.
 	Digest  string          `json:"digest,omitempty"`
 	Reading dataset.Options `json:"reading"`
-	Options train.Options   `json:"options"`
+	// Objective says that the weights are tuned through a program.
+	Objective bool          `json:"objective,omitempty"`
+	Options   train.Options `json:"options"`
 }
 
 // Run is a run directory that this process alone is writing to.
