@@ -23,6 +23,9 @@ type backprop struct {
 }
 
 func newBackprop(c Config) Search {
+	if c.Tuning.Normalised {
+		return &normalised{guided: newGuided(c)}
+	}
 	steps := c.Tuning.readoutSteps(c.Spec.Shape.Outputs())
 	if c.Tuning.PerPattern {
 		return &perPattern{newDescent(c), slices.Concat([]float32{c.Tuning.Step}, steps), []float32{0}}

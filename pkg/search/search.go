@@ -47,6 +47,8 @@ type Tuning struct {
 	Momentum float32
 	// OutputSteps, if set, multiplies the step of the weights into each output.
 	OutputSteps []float32
+	// Normalised makes backpropagation step as guided search does.
+	Normalised bool
 	// PerPattern makes backpropagation step after every pattern. The fit must have one lane.
 	PerPattern bool
 	// L2 adds this much of the summed squared weights, biases apart, to each pattern's energy.
@@ -59,7 +61,7 @@ type Tuning struct {
 	// Turns, if above 1, lets each round of guided search take only that share of the outputs.
 	Turns int
 	// Pairs is how many mirrored pairs classic search tries in a round. Anneal makes its steps
-	// shrink toward the end, which it needs when a round sees only some of the rows.
+	// shrink toward the end, which it needs when each round has its own rows or noise.
 	Pairs  int
 	Anneal bool
 }

@@ -22,7 +22,7 @@ func (p *Problem) setClassic(job *Job) {
 		job.Blocks *= 2
 	}
 	job.Tuning.Pairs = min(max(job.Shape.Count()/job.Shape.Layers()/4, 6), 32)
-	job.Tuning.Anneal = job.Blocks*job.Lanes < blocks && job.Shape.Arithmetic.Noise == 0
+	job.Tuning.Anneal = job.Blocks*job.Lanes < blocks || job.Shape.Arithmetic.Noise > 0 || job.Energy.Jitter != nil
 	if o.Rounds == 0 && o.Time == 0 {
 		job.Rounds = classicVisits[o.Effort] * job.Shape.Layers()
 	}

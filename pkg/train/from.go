@@ -111,9 +111,8 @@ func (p *Problem) adopt(from *model.Model) {
 func (p *Problem) continuations(blocks shard.Set) []*Job {
 	jobs := make([]*Job, len(p.starts))
 	for i, net := range p.starts {
-		job := p.Job(fmt.Sprintf("final %d", i+1), blocks)
-		job.Shape, job.Start, job.Seed = Rounded(net, p.Options.Arithmetic, blocks), net.Weights, job.Seed.At(i)
-		setProbes(job)
+		job := p.Onward(net, p.Options.Arithmetic, blocks)
+		job.Name, job.Seed = fmt.Sprintf("final %d", i+1), job.Seed.At(i)
 		job.Time /= time.Duration(len(jobs))
 		jobs[i] = job
 	}

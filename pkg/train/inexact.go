@@ -53,9 +53,18 @@ func setProbes(job *Job) {
 	}
 }
 
-// Rounded returns a network's shape in another arithmetic. If that leaves the span of the
+// Onward returns the job that goes on training a network, through some arithmetic.
+func (p *Problem) Onward(net *mlp.Net, arithmetic mlp.Arithmetic, blocks shard.Set) *Job {
+	onward := *p
+	onward.spec.Shape = rounded(net, arithmetic, blocks)
+	job := onward.Job("final", blocks)
+	job.Start = net.Weights
+	return job
+}
+
+// rounded returns a network's shape in another arithmetic. If that leaves the span of the
 // activations open, it takes the one that changes the network's outputs least on some of the blocks.
-func Rounded(net *mlp.Net, arithmetic mlp.Arithmetic, blocks shard.Set) mlp.Shape {
+func rounded(net *mlp.Net, arithmetic mlp.Arithmetic, blocks shard.Set) mlp.Shape {
 	shape := net.Shape
 	shape.Arithmetic = arithmetic
 	if arithmetic.ActivationBits == 0 || arithmetic.Span != 0 || shape.Activation != mlp.SiLU && shape.Activation != mlp.ReLU {

@@ -19,6 +19,7 @@ func (backpropagation) add(l *lane, task *Task, body []float32) {
 			pull = credit
 		}
 		l.shape.Activation.Slopes(slopes, l.input(layer+1))
+		flattenClipped(l.shape, slopes, l.input(layer+1))
 		for unit := range credit.Rows {
 			kernel.Multiply(credit.Row(unit), slopes.Row(unit), pull.Row(unit))
 		}

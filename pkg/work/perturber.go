@@ -73,7 +73,10 @@ func (p *perturber) run(task *Task, body []float32) {
 	p.resting, p.moves = p.scratchMatrix(1, p.Drift.Cols, p.cols), p.scratchMatrix(2, p.Pairs, p.cols)
 	kernel.Product(p.moves, p.drawn.Inputs.Plain(), in)
 	kernel.Product(p.resting, p.centre.T(), in)
+	// The candidates meet the same noise, so that their differences are their own.
+	random := p.random
 	for c := range p.Candidates() {
+		p.random = random
 		weights, inputs, start := p.candidate(c)
 		if p.Layer == len(p.shape.Hidden) {
 			p.readOut(weights, inputs, start, energies.Row(c), c == Incumbent)

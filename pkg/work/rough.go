@@ -20,3 +20,19 @@ func (p *prober) creditRoughSums(layer int, pull mlp.Matrix, factor, size float3
 	kernel.Mix(gains, factor/(2*size), p.raised, -factor/(2*size), gains)
 	kernel.Multiply(credit.Data[:cells], gains, pull.Data)
 }
+
+// flattenClipped zeroes the slope of each unit whose value has hit the top of its grid.
+// Elsewhere backpropagation looks straight through the rounding.
+func flattenClipped(shape *mlp.Shape, slopes, values mlp.Matrix) {
+	grid, rounds := shape.ValueGrid()
+	if !rounds || shape.Activation != mlp.SiLU && shape.Activation != mlp.ReLU {
+		return
+	}
+	for i := range slopes.Rows {
+		for j, value := range values.Row(i) {
+			if value >= grid.Highest*grid.Step {
+				slopes.Row(i)[j] = 0
+			}
+		}
+	}
+}
