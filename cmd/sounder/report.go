@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +12,7 @@ import (
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/figure"
 	"example.com/sounder/pkg/model"
+	"example.com/sounder/pkg/query"
 	"example.com/sounder/pkg/report"
 	"example.com/sounder/pkg/rundir"
 	"example.com/sounder/pkg/sonar"
@@ -89,16 +91,29 @@ func readRun(path string) (run *report.Run, err error) {
 		return nil, err
 	}
 	run.Cluster = status.Cluster
+	if query.IsCampaign(path) {
+		if run.Campaign, err = query.Read(path); err != nil {
+			return nil, err
+		}
+		if run.Model, err = query.Latest(path); err != nil {
+			return nil, err
+		}
+		if run.Model != nil && !rundir.Finished(path) {
+			run.Notes = append(run.Notes, "The campaign is not over, and this is its latest model.")
+		}
+	}
 	if run.History, err = rundir.History(path); err == nil && rundir.Finished(path) {
 		run.Model, err = rundir.LoadModel(path)
 	}
 	return run, err
 }
 
+const trainingRows = "training rows"
+
 // addOwnData opens the files that a run was made from, and returns how to close them. One that is gone costs only its scores.
 func addOwnData(cmd *cobra.Command, run *report.Run) (closeAll func()) {
 	var files []*dataset.File
-	for _, own := range []struct{ title, path string }{{"test rows", run.Settings.Test}, {"training rows", run.Settings.Data}} {
+	for _, own := range []struct{ title, path string }{{"test rows", run.Settings.Test}, {trainingRows, run.Settings.Data}} {
 		if run.Model == nil || own.path == "" {
 			continue
 		}
@@ -115,6 +130,15 @@ func addOwnData(cmd *cobra.Command, run *report.Run) (closeAll func()) {
 			continue
 		}
 		files, run.Data = append(files, file), append(run.Data, report.Data{Title: own.title, Source: file})
+	}
+	if run.Campaign != nil && run.Model != nil {
+		// Answers that came after the model may hold a class that it does not know.
+		if answers := run.Campaign.Data(); reflect.DeepEqual(answers.Columns.Targets, run.Model.Schema.Targets) {
+			run.Data = append(run.Data, report.Data{Title: trainingRows, Source: answers})
+		}
+	}
+	if len(run.Data) == 1 && run.Data[0].Title == trainingRows {
+		run.Notes = append(run.Notes, "Scores on training rows flatter a model: name other rows with --data.")
 	}
 	return func() {
 		for _, file := range files {

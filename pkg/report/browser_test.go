@@ -100,7 +100,7 @@ func TestMarkupInNamesStaysTextInChromium(t *testing.T) {
 			t.Errorf("the page has a %s element", tag)
 		}
 	}
-	if r.Title != run.Name || len(r.Widths) != 3 || slices.Contains(r.Widths, 0) || r.Overflow > 0 {
+	if r.Title != page.Title || len(r.Widths) != 3 || slices.Contains(r.Widths, 0) || r.Overflow > 0 {
 		t.Errorf("the title is %q, the figures are %v wide, and a narrow window overflows by %d", r.Title, r.Widths, r.Overflow)
 	}
 	if !slices.Equal(r.requests, []string{"/", "/page.html"}) {

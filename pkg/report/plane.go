@@ -20,6 +20,8 @@ type plane struct {
 	axes  [2]axis
 	// centre holds the other inputs.
 	centre []float32
+	// lines are the boundaries of the first class target.
+	lines []figure.Series
 }
 
 type axis struct {
@@ -64,6 +66,9 @@ func newPlane(m *model.Model, s *sample) *plane {
 	slices.SortStableFunc(axes, func(a, b axis) int { return cmp.Compare(b.effect, a.effect) })
 	slices.SortFunc(axes[:2], func(a, b axis) int { return a.input - b.input })
 	p.axes = [2]axis(axes)
+	if target, first, found := firstClass(m.Schema.Targets); found {
+		p.lines = p.classLines(target, first)
+	}
 	return p
 }
 
@@ -87,14 +92,6 @@ func (s *sample) typical(column dataset.Column, input int) []float32 {
 		column.Encode(encoded, slices.Index(counts, slices.Max(counts)))
 	}
 	return encoded
-}
-
-func (p *plane) chart(title string) figure.Chart {
-	return figure.Chart{Title: title, XLabel: p.axes[0].name, YLabel: p.axes[1].name}
-}
-
-func (p *plane) mark(series *figure.Series, x []float32) {
-	series.Add(float64(x[p.axes[0].input]), float64(x[p.axes[1].input]))
 }
 
 // caveat says what a picture of the plane leaves out.
@@ -160,25 +157,22 @@ func firstClass(targets []dataset.Column) (target dataset.Column, first int, fou
 }
 
 // boundary draws a class target's decision boundary over the patterns.
-func boundary(m *model.Model, s *sample) Section {
-	target, first, found := firstClass(m.Schema.Targets)
-	if !found {
+func boundary(p *plane, s *sample) Section {
+	target, first, found := firstClass(s.Columns.Targets)
+	if !found || p == nil {
 		return Section{}
 	}
-	p := newPlane(m, s)
-	if p == nil {
-		return Section{}
-	}
-	chart := p.chart(target.Name)
+	chart := figure.Chart{Title: target.Name, XLabel: p.axes[0].name, YLabel: p.axes[1].name}
 	for i, level := range target.Levels {
 		chart.Series = append(chart.Series, figure.Series{Name: level, Colour: figure.Palette(i % 6), Style: []figure.Style{figure.Points, figure.Rings}[i/6]})
 	}
 	for row := range s.Len() {
 		if level := target.Level(s.Y.Row(row)[first:]); level >= 0 {
-			p.mark(&chart.Series[level], s.X.Row(row))
+			x := s.X.Row(row)
+			chart.Series[level].Add(float64(x[p.axes[0].input]), float64(x[p.axes[1].input]))
 		}
 	}
-	chart.Series = append(chart.Series, p.classLines(target, first)...)
+	chart.Series = append(chart.Series, p.lines...)
 	return Section{Heading: "Boundary", Figure: square(chart),
 		Text: fmt.Sprintf("The line is where the predicted class changes, and the points are %s.%s", s.title, p.caveat())}
 }

@@ -6,6 +6,7 @@ import (
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/figure"
 	"example.com/sounder/pkg/model"
+	"example.com/sounder/pkg/query"
 	"example.com/sounder/pkg/rundir"
 	"example.com/sounder/pkg/score"
 )
@@ -17,6 +18,8 @@ type Run struct {
 	History  []rundir.Entry
 	// Cluster is nil unless the run had workers.
 	Cluster *rundir.Cluster
+	// Campaign is nil unless the run asked an oracle.
+	Campaign *query.Ledger
 	// Model is nil until the run has one.
 	Model *model.Model
 	// Data is scored in order. The figures show the first.
@@ -42,12 +45,14 @@ type sample struct {
 
 // Page scores the model and draws the run.
 func (r *Run) Page() (*Page, error) {
-	page := &Page{Title: r.Name, Lead: "This run has no model yet: it is in progress, or was stopped."}
+	page := &Page{Title: "Sounder: " + r.Name, Lead: "This run has no model yet: it is in progress, or was stopped."}
 	if r.Model != nil {
 		page.Lead = fmt.Sprintf("The model maps %s to %s.", counted(r.Model.Schema.Inputs, "input"), counted(r.Model.Schema.Targets, "target"))
-		if err := r.addResults(page); err != nil {
-			return nil, err
-		}
+	}
+	if r.Model == nil || len(r.Data) == 0 {
+		page.add(queries(r.Campaign, nil))
+	} else if err := r.addResults(page); err != nil {
+		return nil, err
 	}
 	for _, note := range r.Notes {
 		page.Lead += " " + note
@@ -57,9 +62,6 @@ func (r *Run) Page() (*Page, error) {
 }
 
 func (r *Run) addResults(page *Page) error {
-	if len(r.Data) == 0 {
-		return nil
-	}
 	scores := Section{Heading: "Scores", Text: "In the targets' own units, over the active targets. The baselines were fitted to the training rows."}
 	var first *score.Scores
 	for _, data := range r.Data {
@@ -76,7 +78,11 @@ func (r *Run) addResults(page *Page) error {
 		return err
 	}
 	page.Lead += headline(r.Data[0].Title, first)
-	page.add(scores, r.maps(s), scatter(s, first), boundary(r.Model, s))
+	var p *plane
+	if _, _, classifies := firstClass(s.Columns.Targets); classifies || r.Campaign != nil {
+		p = newPlane(r.Model, s)
+	}
+	page.add(scores, r.maps(s), scatter(s, first), boundary(p, s), queries(r.Campaign, p))
 	return nil
 }
 
