@@ -95,10 +95,7 @@ func readRun(path string) (run *report.Run, err error) {
 		if run.Campaign, err = query.Read(path); err != nil {
 			return nil, err
 		}
-		if run.Model, err = query.Latest(path); err != nil {
-			return nil, err
-		}
-		if run.Model != nil && !rundir.Finished(path) {
+		if run.Model = query.Latest(path); run.Model != nil && !rundir.Finished(path) {
 			run.Notes = append(run.Notes, "The campaign is not over, and this is its latest model.")
 		}
 	}

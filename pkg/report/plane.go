@@ -142,7 +142,9 @@ func (p *plane) classLines(target dataset.Column, first int) []figure.Series {
 				rival = max(rival, chance)
 			}
 		}
-		return float64(chances[class] - rival)
+		// Log odds stay straight across a sharp boundary, where probabilities jump.
+		const least = 1e-7
+		return math.Log(float64(max(chances[class], least) / max(rival, least)))
 	})
 }
 
