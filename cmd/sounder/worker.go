@@ -33,7 +33,7 @@ type workerFlags struct {
 	config                          worker.Config
 	run, address, tokenFile, health string
 	cacheMiB                        int64
-	tethered, quiet                 bool
+	tethered, quiet, failOnSignal   bool
 	services                        []func(*worker.Config) error
 }
 
@@ -63,6 +63,7 @@ or in ` + trust.Variable + `.`,
 	flags.StringVar(&f.health, "health", "", "serve gRPC health without TLS at `ADDR`, on loopback unless it names a host")
 	flags.BoolVar(&f.tethered, "tethered", false, "exit when standard input closes")
 	flags.BoolVar(&f.quiet, "quiet", false, "print only warnings and errors")
+	flags.BoolVar(&f.failOnSignal, "fail-on-signal", false, "exit with status 1 if stopped by a signal, so that a job controller starts another")
 	cmd.MarkFlagsOneRequired("join", "coordinator")
 	cmd.MarkFlagsMutuallyExclusive("join", "coordinator")
 	cmd.MarkFlagsMutuallyExclusive("join", "token-file")
@@ -93,7 +94,10 @@ func (f *workerFlags) work(cmd *cobra.Command) error {
 	runtime.GOMAXPROCS(f.config.Threads + 2)
 	// The heap is nearly all cached data, which is cheap to scan and should not be doubled.
 	debug.SetGCPercent(25)
-	if err := worker.Run(ctx, f.config); err != nil || f.quiet {
+	if err = worker.Run(ctx, f.config); err == nil && f.failOnSignal {
+		err = context.Cause(cmd.Context())
+	}
+	if err != nil || f.quiet {
 		return err
 	}
 	return printResult(cmd, workerEnded{RunOver: ctx.Err() == nil})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"example.com/sounder/pkg/atomicfile"
 )
@@ -17,7 +18,11 @@ const (
 
 // Contact is how workers reach a run's coordinator. It outlasts the coordinator, so that a resumed
 // one can be reached the same way.
-type Contact struct{ Address, Token string }
+type Contact struct {
+	Address, Token string
+	// Published is set by ReadContact.
+	Published time.Time
+}
 
 // TokenPath is where a run that has had a coordinator keeps its token.
 func TokenPath(run string) string { return filepath.Join(run, tokenFile) }
@@ -32,12 +37,17 @@ func (c Contact) Publish(run string) error {
 
 // ReadContact returns what was last published. Its Address is empty if nothing was.
 func ReadContact(run string) (Contact, error) {
-	address, err := os.ReadFile(filepath.Join(run, addressFile))
+	path := filepath.Join(run, addressFile)
+	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Contact{}, nil
 	} else if err != nil {
 		return Contact{}, err
 	}
+	address, err := os.ReadFile(path)
+	if err != nil {
+		return Contact{}, err
+	}
 	token, err := os.ReadFile(TokenPath(run))
-	return Contact{strings.TrimSpace(string(address)), strings.TrimSpace(string(token))}, err
+	return Contact{strings.TrimSpace(string(address)), strings.TrimSpace(string(token)), info.ModTime()}, err
 }
