@@ -98,7 +98,10 @@ func TestWhatRepeatsIsNotSentAgain(t *testing.T) {
 	}{
 		{func() {}, weights + params},
 		{func() { task.Round++ }, 0},
-		{func() { task.Weights[0]++ }, weights},
+		{func() { task.Weights[70]++ }, 256},
+		{func() { task.Weights[0]++; task.Weights[len(task.Weights)-1]++ }, weights},
+		{func() { task.Coarse = true; clear(task.Weights) }, weights / 2},
+		{func() { task.Weights[130] = 1 }, min(256, weights/2-256)},
 		{func() { task.Params[0]++ }, params},
 		{func() { task.Params = []float32{} }, 0},
 	} {
@@ -117,7 +120,7 @@ func TestWhatRepeatsIsNotSentAgain(t *testing.T) {
 
 func TestAnUnknownFieldIsRefused(t *testing.T) {
 	fit, _ := sample(t)
-	message := &pb.Task{Fields: []byte(`{"Kind":1,"Novelty":1}`), SameWeights: true}
+	message := &pb.Task{Fields: []byte(`{"Kind":1,"Novelty":1}`)}
 	if err := UnpackTask(new(work.Task), &fit.Spec, message, nil); err == nil {
 		t.Error("a task with a field that this build lacks was accepted")
 	}
@@ -149,14 +152,14 @@ func FuzzUnpack(f *testing.F) {
 	}
 	for _, task := range tasks {
 		packed, _ := PackTask(&task, Task{})
-		f.Add(packed.Fields, slices.Concat(packed.Weights, packed.Params), description, opening.GetTrainBlocks())
+		f.Add(packed.fields, slices.Concat(packed.weights, packed.params), description, opening.GetTrainBlocks())
 	}
 	threads := work.NewThreads(1)
 	f.Cleanup(threads.Close)
 	f.Fuzz(func(_ *testing.T, fields, payload, description []byte, blocks uint32) {
 		_, _, _, _ = UnpackFit(&pb.OpenFit{TrainBlocks: blocks}, description)
 		var task work.Task
-		if UnpackTask(&task, &fit.Spec, &pb.Task{Fields: fields}, payload) == nil {
+		if UnpackTask(&task, &fit.Spec, &pb.Task{Fields: fields, EndWeight: uint32(fit.Shape.Len())}, payload) == nil {
 			_, _ = threads.Summer(fit).Sum(&task, 0, 1)
 		}
 	})

@@ -77,6 +77,13 @@ type Totals struct {
 	DataBytes   int64 `json:"data_bytes"`
 }
 
+// Since returns what has been added since an earlier reading.
+func (t Totals) Since(e Totals) Totals {
+	return Totals{t.Tasks - e.Tasks, t.ComputeSeconds - e.ComputeSeconds, t.SlowestSeconds - e.SlowestSeconds,
+		t.OpenSeconds - e.OpenSeconds, t.BlockedSeconds - e.BlockedSeconds,
+		t.TaskBytes - e.TaskBytes, t.ResultBytes - e.ResultBytes, t.DataBytes - e.DataBytes}
+}
+
 // Worker is one worker's part in a run.
 type Worker struct {
 	Name    string `json:"name"`

@@ -32,6 +32,9 @@ func Fused(c Matrix, a Scalars, b Matrix, f *Fusion) {
 	if c.Rows == 0 {
 		return
 	}
+	if tally != nil {
+		*tally += c.Rows * c.Cols * b.Rows
+	}
 	for col := 0; col < c.Cols; col += Panel {
 		p := panel{c: c.Columns(col, min(Panel, Pad(c.Cols)-col)), a: a,
 			start: f.Start.fromGroup(col / Group), bias: f.Bias.fromGroup(col / Group)}
@@ -49,6 +52,17 @@ func Fused(c Matrix, a Scalars, b Matrix, f *Fusion) {
 			f.Then.Apply(p.c)
 		}
 	}
+}
+
+// tally is set only during Count.
+var tally *int
+
+// Count returns the multiply-adds of the products that run makes. No other kernel may be running.
+func Count(run func()) (multiplyAdds int) {
+	tally = &multiplyAdds
+	defer func() { tally = nil }()
+	run()
+	return multiplyAdds
 }
 
 // panel is a product of whole groups, at most Panel wide.

@@ -657,9 +657,11 @@ type Task struct {
 	Spans  []*Span                `protobuf:"bytes,3,rep,name=spans,proto3" json:"spans,omitempty"`
 	// The task's other fields as JSON. The kinds of task are defined in package work, and not here.
 	Fields []byte `protobuf:"bytes,4,opt,name=fields,proto3" json:"fields,omitempty"`
-	// These are left out of the payload, being those of the fit's last task on this stream.
-	SameWeights   bool `protobuf:"varint,5,opt,name=same_weights,json=sameWeights,proto3" json:"same_weights,omitempty"`
-	SameParams    bool `protobuf:"varint,6,opt,name=same_params,json=sameParams,proto3" json:"same_params,omitempty"`
+	// The payload has only the weights from first_weight up to end_weight. The rest are as in the
+	// fit's last task on this stream, and so are the parameters if same_params is set.
+	FirstWeight   uint32 `protobuf:"varint,5,opt,name=first_weight,json=firstWeight,proto3" json:"first_weight,omitempty"`
+	EndWeight     uint32 `protobuf:"varint,6,opt,name=end_weight,json=endWeight,proto3" json:"end_weight,omitempty"`
+	SameParams    bool   `protobuf:"varint,7,opt,name=same_params,json=sameParams,proto3" json:"same_params,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -722,11 +724,18 @@ func (x *Task) GetFields() []byte {
 	return nil
 }
 
-func (x *Task) GetSameWeights() bool {
+func (x *Task) GetFirstWeight() uint32 {
 	if x != nil {
-		return x.SameWeights
+		return x.FirstWeight
 	}
-	return false
+	return 0
+}
+
+func (x *Task) GetEndWeight() uint32 {
+	if x != nil {
+		return x.EndWeight
+	}
+	return 0
 }
 
 func (x *Task) GetSameParams() bool {
@@ -1236,14 +1245,16 @@ const file_sounder_v1_sounder_proto_rawDesc = "" +
 	"\x03fit\x18\x01 \x01(\x04R\x03fit\"2\n" +
 	"\x04Span\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\rR\x05first\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\rR\x05count\"\xb4\x01\n" +
+	"\x05count\x18\x02 \x01(\rR\x05count\"\xd3\x01\n" +
 	"\x04Task\x12\x10\n" +
 	"\x03fit\x18\x01 \x01(\x04R\x03fit\x12\x16\n" +
 	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12&\n" +
 	"\x05spans\x18\x03 \x03(\v2\x10.sounder.v1.SpanR\x05spans\x12\x16\n" +
 	"\x06fields\x18\x04 \x01(\fR\x06fields\x12!\n" +
-	"\fsame_weights\x18\x05 \x01(\bR\vsameWeights\x12\x1f\n" +
-	"\vsame_params\x18\x06 \x01(\bR\n" +
+	"\ffirst_weight\x18\x05 \x01(\rR\vfirstWeight\x12\x1d\n" +
+	"\n" +
+	"end_weight\x18\x06 \x01(\rR\tendWeight\x12\x1f\n" +
+	"\vsame_params\x18\a \x01(\bR\n" +
 	"sameParams\"\x9e\x01\n" +
 	"\x06Result\x12\x10\n" +
 	"\x03fit\x18\x01 \x01(\x04R\x03fit\x12\x16\n" +
