@@ -67,7 +67,7 @@ func sampleTasks(fit *work.Fit) []work.Task {
 	spec := &fit.Spec
 	params := work.Floats(work.ProbingLen(&spec.Shape))
 	probing := work.ViewProbing(&spec.Shape, params)
-	*probing.Size, probing.Scales[0] = 0.01, 1
+	*probing.Size, *probing.Turns, probing.Scales[0] = 0.01, 1, 1
 	for i := range probing.Chances {
 		probing.Chances[i], probing.Axes.Row(i)[i] = 0.5, 1
 	}
