@@ -51,7 +51,7 @@ func (c *chooser) chooseTargets(classify bool) error {
 		c.targets = span(c.archiveInputs, len(c.names))
 	default:
 		last := len(c.names) - 1
-		for last > 0 && (c.unused(last) || c.isIndex(last) || c.group != nil && c.group.col == last) {
+		for last > 0 && (c.unused(last) || c.isIndex(last) || c.columns[last].Index || c.group != nil && c.group.col == last) {
 			last--
 		}
 		if slices.Contains(c.inputs, last) {

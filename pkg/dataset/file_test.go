@@ -247,3 +247,37 @@ func FuzzOpen(f *testing.F) {
 		}
 	})
 }
+
+func TestPandasIndexIsNotTheDefaultTarget(t *testing.T) {
+	f, err := Open("../table/testdata/indexed.parquet", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	if got := fmt.Sprint(Names(f.Schema().Inputs), Names(f.Schema().Targets)); got != "[x run] [y]" {
+		t.Error(got)
+	}
+}
+
+func TestOpenPairReadsTheSecondAsTheFirst(t *testing.T) {
+	x := array{"x", []int{2, 1}, []float32{1, 2}}
+	good, infinite := archiveText(x, array{"y", []int{2}, []float32{3, 4}}), archiveText(x, array{"y", []int{2}, []float32{3, float32(math.Inf(1))}})
+	for _, c := range []struct{ data, test, want string }{
+		{good, good, "[3 4]"},
+		{"a,y\n1,u\n2,v", "y,a\nv,1", "[1]"},
+		{infinite, good, "infinite"},
+		{good, infinite, "infinite"},
+	} {
+		data, test, err := OpenPair(writeText(t, c.data), writeText(t, c.test), Options{})
+		got := fmt.Sprint(err)
+		if err == nil {
+			set, _ := Load(test)
+			got = fmt.Sprint(set.Y.Data)
+			data.Close()
+			test.Close()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}

@@ -18,7 +18,11 @@ type tableOrigin struct {
 }
 
 func (t *tableOrigin) layout() *layout {
-	return &layout{path: t.Path, format: t.Format, names: t.Names, columns: t.Columns, named: t.HasHeader}
+	path := t.Path
+	if t.OtherSheets {
+		path += " (its first sheet: --sheet chooses another)"
+	}
+	return &layout{path: path, format: t.Format, names: t.Names, columns: t.Columns, named: t.HasHeader}
 }
 
 func (t *tableOrigin) notes() []string {

@@ -27,6 +27,9 @@ func parseElement(descr string) (element, error) {
 	if descr == "" {
 		return element{}, errors.New("the array has named fields: save a plain array of numbers, or a CSV file")
 	}
+	if descr[1:] == "O" {
+		return element{}, errors.New("the array holds Python objects: save plain numbers, and pad rows of unequal length with NaN")
+	}
 	size, known := elementSizes[descr[1:]]
 	if !known {
 		return element{}, fmt.Errorf("the array has type %q, which is not a real number: convert it with astype(float), or save text as CSV", descr)

@@ -72,7 +72,7 @@ func TestEveryTypeAndOrderThatNumPyWrites(t *testing.T) {
 func TestArraysThatAreNotRowsOfNumbersSayWhy(t *testing.T) {
 	a := open(t, readFile(t, "testdata/refused.npz"))
 	causes := map[string]string{
-		"text": "not a real number", "complex": "not a real number", "objects": "not a real number",
+		"text": "not a real number", "complex": "not a real number", "objects": "Python objects",
 		"fields": "named fields", "scalar": "single number", "hollow": "a row must hold 1 to",
 	}
 	for i, name := range a.Names() {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,12 +31,14 @@ func (t *Table) openParquet(whole *io.SectionReader) (err error) {
 		return fmt.Errorf("the Parquet file is truncated or damaged: %w", err)
 	}
 	p := &parquetRows{rows: int(file.NumRows())}
+	indexes := pandasIndexes(file)
 	for i, field := range file.Root().Columns() {
 		if !field.Leaf() || field.Repeated() {
 			return fmt.Errorf("column %s holds lists or records: save one value to a column", Quote(field.Name()))
 		}
 		convert, column := converterFor(field.Type(), file.Metadata().Schema[1+i].LogicalType.Value)
 		name := field.Name()
+		column.Index = slices.Contains(indexes, name)
 		if strings.HasPrefix(name, "__index_level_") { // pandas' name for an index that has none
 			name = ""
 		}
@@ -47,6 +50,18 @@ func (t *Table) openParquet(whole *io.SectionReader) (err error) {
 	}
 	t.Format, t.HasHeader, t.source = "Parquet", true, p
 	return nil
+}
+
+// pandasIndexes names the columns that were a data frame's index.
+func pandasIndexes(file *parquet.File) []string {
+	var frame struct {
+		Indexes []string `json:"index_columns"`
+	}
+	// There is none in other writers' files, and an index that only counts is not a name but an object.
+	if description, _ := file.Lookup("pandas"); json.Unmarshal([]byte(description), &frame) != nil {
+		return nil
+	}
+	return frame.Indexes
 }
 
 func (p *parquetRows) next(row *Row) error {

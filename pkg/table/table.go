@@ -105,6 +105,8 @@ type Table struct {
 	Columns []Column
 	// Notes tells of guesses and skipped lines that a user should check.
 	Notes []string
+	// OtherSheets says that the user chose no sheet, and that more than one has cells.
+	OtherSheets bool
 	// EmptyRows counts the rows skipped so far for holding nothing.
 	EmptyRows int
 
@@ -128,6 +130,8 @@ type Column struct {
 	Text bool
 	// Dates marks text that reads as dates or times of day.
 	Dates bool
+	// Index marks a data frame's row labels, which pandas saves last in a Parquet file.
+	Index bool
 
 	decimalComma bool
 }

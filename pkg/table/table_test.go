@@ -211,8 +211,8 @@ func TestParquetPages(t *testing.T) {
 func TestWorkbook(t *testing.T) {
 	for sheet, want := range map[string]string{
 		"":      "column1 when load share kind / NaN '2024-03-01' 1234.5678 0.25 'a' / NaN '2024-03-02' NaN 0.5 'b' / NaN '2024-03-03' 3 1 ''",
-		"other": "p q / 1 2",
-		"3":     "p q / 1 2",
+		"other": "p q held / 1 2 'TRUE'",
+		"3":     "p q held / 1 2 'TRUE'",
 	} {
 		if got, err := render(Open("testdata/book.xlsx", Options{Sheet: sheet})); got != want {
 			t.Errorf("sheet %q: %s, %v", sheet, got, err)

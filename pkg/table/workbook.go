@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -16,9 +17,10 @@ const maxWorkbookBytes = 4 << 30
 // sheet reads one sheet of a workbook, taking numbers as stored and not as displayed.
 type sheet struct {
 	rows *excelize.Rows
-	// shown walks the first rows as they are displayed, which is the only sign that a number is a date.
+	// shown walks the first rows as they are displayed, which is the only sign that a number is a date or a truth value.
 	shown    *excelize.Rows
 	dates    map[int]bool
+	truths   map[int]bool
 	date1904 bool
 	line     int
 }
@@ -27,7 +29,7 @@ func (t *Table) openWorkbook(whole *io.SectionReader) (err error) {
 	defer recoverDamage(&err)
 	book, err := excelize.OpenReader(whole, excelize.Options{UnzipSizeLimit: maxWorkbookBytes})
 	if err != nil {
-		return fmt.Errorf("it cannot be read as an xlsx workbook of up to %d GB unpacked: %w", maxWorkbookBytes>>30, err)
+		return fmt.Errorf("it cannot be read as an xlsx workbook of up to %d GB unpacked (%w): if it is a zipped table, unpack it", maxWorkbookBytes>>30, err)
 	}
 	t.closers = append(t.closers, book)
 	names := book.GetSheetList()
@@ -38,7 +40,7 @@ func (t *Table) openWorkbook(whole *io.SectionReader) (err error) {
 	if err != nil {
 		return err
 	}
-	s := &sheet{dates: map[int]bool{}}
+	s := &sheet{dates: map[int]bool{}, truths: map[int]bool{}}
 	for _, rows := range []**excelize.Rows{&s.rows, &s.shown} {
 		if *rows, err = book.Rows(name); err != nil {
 			return err
@@ -73,6 +75,7 @@ func (t *Table) chooseSheet(book *excelize.File, names []string) (string, error)
 	}
 	if len(filled) > 1 {
 		t.Notes = append(t.Notes, fmt.Sprintf("only sheet %s is read: --sheet chooses %s instead", Quote(filled[0]), List(filled[1:])))
+		t.OtherSheets = true
 	}
 	return filled[0], nil
 }
@@ -107,9 +110,18 @@ func (s *sheet) next(row *Row) (err error) {
 	if s.line <= sampleRows && s.shown.Next() {
 		shown, _ := s.shown.Columns()
 		for col, text := range shown[:min(len(shown), len(row.cells))] {
-			if text != row.cells[col] && dateOrTime.MatchString(text) {
+			switch {
+			case text == row.cells[col]:
+			case text == "TRUE" || text == "FALSE":
+				s.truths[col] = true
+			case dateOrTime.MatchString(text):
 				s.dates[col] = true
 			}
+		}
+	}
+	for col := range s.truths {
+		if text := row.Text(col); text == "0" || text == "1" {
+			row.cells[col] = strings.ToUpper(strconv.FormatBool(text == "1"))
 		}
 	}
 	for col := range s.dates {

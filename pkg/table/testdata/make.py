@@ -1,9 +1,10 @@
-"""Writes this folder's binary tables with pyarrow and openpyxl."""
+"""Writes this folder's binary tables with pandas, pyarrow and openpyxl."""
 import datetime as dt
 from decimal import Decimal
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -21,6 +22,8 @@ pq.write_table(pa.table({
     "stamp": [dt.datetime(2024, 3, 1, 18, 30), None, None],
 }), "types.parquet", row_group_size=2)
 
+pd.DataFrame({"run": ["a", "b"], "x": [1, 2], "y": [3, 4]}).set_index("run").to_parquet("indexed.parquet")
+
 rows = np.arange(9000)
 pages = pa.table({"halves": pa.array(rows % 4000 / 2, mask=rows % 7 == 0), "few": (rows % 5).astype("f4"), "word": [f"w{i % 3}" for i in rows]})
 for version, compression in ("1.0", "gzip"), ("2.0", "zstd"):
@@ -37,6 +40,6 @@ for row, cells in enumerate([("when", "load", "share", "kind"), (dt.date(2024, 3
         sheet.cell(row, column, value)
 sheet["C4"].number_format, sheet["D4"].number_format = "#,##0.0", "0%"
 other = book.create_sheet("Other")
-other.append(["p", "q"])
-other.append([1, 2])
+other.append(["p", "q", "held"])
+other.append([1, 2, True])
 book.save("book.xlsx")
