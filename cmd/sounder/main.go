@@ -52,6 +52,7 @@ func newRoot() (*cobra.Command, *bool) {
 	root := &cobra.Command{
 		Use:           "sounder",
 		Short:         "Replace a slow simulator with a small network, trained by distributed random search",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -66,8 +67,8 @@ func newRoot() (*cobra.Command, *bool) {
 		},
 	}
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON object, and logs as JSON lines")
-	for _, build := range commands {
-		root.AddCommand(build())
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
 	}
 	return root, parsed
 }
