@@ -67,7 +67,7 @@ by backpropagation with its own tuned step. It takes about a minute and a half o
 	flags := cmd.Flags()
 	flags.StringVar(&train, "train", "", "training scenes and maps, as `DATA` (default: simulate 5000)")
 	flags.StringVar(&test, "test", "", "test scenes and maps, as `DATA` (default: simulate 3000)")
-	flags.IntVar(&e.Seeds, "seeds", 3, "train each treatment from `N` seeds")
+	flags.IntVar(&e.Seeds, "seeds", 5, "train each treatment from `N` seeds")
 	flags.IntVar(&e.Rounds, "rounds", 1200, "train each network for `N` rounds of 256 patterns")
 	flags.BoolVar(&e.PerPattern, "per-pattern", false, "step after every pattern, which takes about ten times as long")
 	flags.IntSliceVar(&e.Hidden, "hidden", []int{40, 50, 50}, "`UNITS` in each hidden layer")

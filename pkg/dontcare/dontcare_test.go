@@ -51,17 +51,19 @@ func TestVerdictsFollowTheNumbers(t *testing.T) {
 	judge := func(amses ...float64) Findings {
 		var outcomes []Outcome
 		for i, treatment := range treatments(0, 1) {
-			outcomes = append(outcomes, Outcome{Name: treatment.name, Seeds: []Errors{{AMSE: amses[i]}}})
+			outcomes = append(outcomes, Outcome{Name: treatment.name, Seeds: []Errors{{AMSE: amses[i] - 1}, {AMSE: amses[i] + 1}}})
 		}
 		return Judge(outcomes)
 	}
 	f := judge(30, 20, 15, 11, 10, 9, 9.9)
-	if text := strings.Join(f.Verdicts, " "); !f.PaddingOrder || !strings.Contains(text, "holds for SSM: it changes AMSE by -10.0%") ||
+	if text := strings.Join(f.Verdicts, " "); !f.FillWorst || !f.SmearNext || !strings.Contains(text, "holds for SSM: it changes AMSE by -10.0%") ||
 		!strings.Contains(text, "does not hold for SSM capped") {
 		t.Errorf("%+v", f)
 	}
-	if judge(30, 10, 15, 11, 10, 9, 9).PaddingOrder {
-		t.Error("the order holds although smear wins")
+	for smear, want := range map[float64]string{12: "within the spread", 8: "does not hold"} {
+		if f := judge(30, smear, 15, 11, 10, 9, 9); f.SmearNext || !strings.Contains(f.Verdicts[1], want) {
+			t.Errorf("smear at %g against 11: %s", smear, f.Verdicts[1])
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package dontcare
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -26,25 +27,32 @@ func (o *Outcome) mean(of func(Errors) float64) float64 { return stat.Mean(o.eac
 func rms(e Errors) float64  { return e.RMS }
 func amse(e Errors) float64 { return e.AMSE }
 
-// Findings compare the outcomes with the paper's claims, by test AMSE averaged over the seeds.
+// Findings compare the outcomes with the paper's claims, by test AMSE.
 type Findings struct {
-	// PaddingOrder says that fill is worse than smear, and smear than don't care.
-	PaddingOrder bool `json:"padding_order_holds"`
-	// Gain and CappedGain are the shares by which SSM lowers the error of training on AMSE.
+	// FillWorst says that fill does worse than smear whatever the seeds, and SmearNext that smear does worse than don't care.
+	FillWorst bool `json:"fill_worse_than_smear"`
+	SmearNext bool `json:"smear_worse_than_dont_care"`
+	// Gain and CappedGain are the shares by which SSM lowers the mean error of training on AMSE.
 	Gain       float64  `json:"ssm_gain"`
 	CappedGain float64  `json:"capped_ssm_gain"`
 	Verdicts   []string `json:"verdicts"`
 }
 
 // Judge says whether the paper's claims hold.
-func Judge(outcomes []Outcome) Findings {
+func Judge(outcomes []Outcome) (f Findings) {
 	of := func(name string) *Outcome {
 		return &outcomes[slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Name == name })]
 	}
-	fill, smear, dontCare := of(filled).mean(amse), of(smeared).mean(amse), of(plain).mean(amse)
-	f := Findings{PaddingOrder: fill > smear && smear > dontCare}
-	f.Verdicts = []string{fmt.Sprintf("The paper's order (fill worst, then smear, then don't care) %s: their AMSE is %.2f, %.2f and %.2f.",
-		holds(f.PaddingOrder), fill, smear, dontCare)}
+	order := func(worse, better *Outcome) bool {
+		apart, verdict := slices.Min(worse.each(amse)) > slices.Max(better.each(amse)), "is within the spread of the seeds"
+		if apart || slices.Max(worse.each(amse)) < slices.Min(better.each(amse)) {
+			verdict = holds(apart)
+		}
+		f.Verdicts = append(f.Verdicts, fmt.Sprintf("The paper's finding that %s is worse than %s %s: AMSE is %.2f against %.2f.",
+			worse.Name, better.Name, verdict, worse.mean(amse), better.mean(amse)))
+		return apart
+	}
+	f.FillWorst, f.SmearNext = order(of(filled), of(smeared)), order(of(smeared), of(plain))
 	gain := func(name, subject string) float64 {
 		without, with := of(onAMSE), of(name)
 		share, wins := 1-with.mean(amse)/without.mean(amse), 0
@@ -53,7 +61,7 @@ func Judge(outcomes []Outcome) Findings {
 				wins++
 			}
 		}
-		f.Verdicts = append(f.Verdicts, fmt.Sprintf("The paper's gain of 5%% %s for %s: it changes AMSE by %+.1f%%, and lowers it from %d of %d seeds.",
+		f.Verdicts = append(f.Verdicts, fmt.Sprintf("The paper's gain of 5%% %s for %s: it changes AMSE by %+.1f%%, and is better for %d of %d seeds.",
 			holds(share >= paperGain), subject, -100*share, wins, len(with.Seeds)))
 		return share
 	}
@@ -98,10 +106,7 @@ func (e *Experiment) Page(outcomes []Outcome) *report.Page {
 	if e.PerPattern {
 		mode = "a step after each pattern"
 	}
-	page := &report.Page{Title: "Training with don't-care outputs"}
-	for _, verdict := range Judge(outcomes).Verdicts {
-		page.Lead += verdict + " "
-	}
+	page := &report.Page{Title: "Training with don't-care outputs", Lead: strings.Join(Judge(outcomes).Verdicts, " ")}
 	page.Sections = []report.Section{
 		{Heading: "Test errors", Tables: []report.Table{Table(outcomes)}, Text: fmt.Sprintf(
 			"%d training and %d test patterns, scored on active cells only, as means over %d seeds. Every network has hidden layers %v of %s units, "+
