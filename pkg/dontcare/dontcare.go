@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
 
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/figure"
@@ -47,6 +48,8 @@ type Outcome struct {
 	Name  string   `json:"name"`
 	Step  float32  `json:"step"`
 	Seeds []Errors `json:"seeds"`
+	// Validation holds the RMS that each step gave on held-out training patterns.
+	Validation []float64 `json:"validation"`
 	// TrainCurve and TestCurve hold the first seed's RMS at even intervals.
 	TrainCurve []float64 `json:"train_curve"`
 	TestCurve  []float64 `json:"test_curve"`
@@ -58,14 +61,19 @@ type Outcome struct {
 // The outcomes do not depend on the number of cores.
 func (e *Experiment) Run(ctx context.Context) ([]Outcome, error) {
 	all := treatments(highest(e.Train.Y), e.Grid.Rows)
-	outcomes := make([]Outcome, len(all))
-	err := onAllCores(ctx, len(all), func(ctx context.Context, i int) (err error) {
-		outcomes[i] = Outcome{Name: all[i].name, Seeds: make([]Errors, e.Seeds)}
-		outcomes[i].Step, err = e.chooseStep(ctx, all[i])
+	steps := e.steps()
+	misses := make([]float64, len(all)*len(steps))
+	err := onAllCores(ctx, len(misses), func(ctx context.Context, i int) (err error) {
+		misses[i], err = e.validate(ctx, all[i/len(steps)], steps[i%len(steps)])
 		return err
 	})
 	if err != nil {
 		return nil, err
+	}
+	outcomes := make([]Outcome, len(all))
+	for i, t := range all {
+		tried := misses[i*len(steps):][:len(steps)]
+		outcomes[i] = Outcome{Name: t.name, Step: steps[floats.MinIdx(tried)], Validation: tried, Seeds: make([]Errors, e.Seeds)}
 	}
 	floor := floorCells(e.Test.Y, e.Grid.Rows)
 	return outcomes, onAllCores(ctx, len(all)*e.Seeds, func(ctx context.Context, i int) error {
@@ -82,25 +90,27 @@ func onAllCores(ctx context.Context, count int, do func(ctx context.Context, i i
 	return group.Wait()
 }
 
-func (e *Experiment) chooseStep(ctx context.Context, t treatment) (float32, error) {
+// steps are tried in full, since the error is too bumpy in the step for a search to be fair.
+func (e *Experiment) steps() []float32 {
+	if e.PerPattern {
+		return []float32{0.0625, 0.125, 0.25, 0.5, 1, 2, 4}
+	}
+	return []float32{0.5, 1, 2, 4, 8, 16, 32}
+}
+
+func (e *Experiment) validate(ctx context.Context, t treatment, step float32) (rms float64, err error) {
 	part := func(from, to int) *dataset.Set {
 		return &dataset.Set{Columns: e.Train.Columns, X: e.Train.X.Slice(from, to), Y: e.Train.Y.Slice(from, to)}
 	}
 	split := e.Train.Len() * 4 / 5
-	fitted, held := part(0, split), part(split, e.Train.Len())
-	first := float32(4)
-	if e.PerPattern {
-		first = 1
+	l, err := e.learn(ctx, t, part(0, split), step, 0)
+	if err != nil {
+		return 0, err
 	}
-	return tune(first, func(step float32) (float64, error) {
-		l, err := e.learn(ctx, t, fitted, step, 0)
-		if err != nil {
-			return 0, err
-		}
-		rms := score.Between(l.predict(held, curvePoints-1), held.Y).RMS
-		e.tell(t, "validation", step, rms)
-		return rms, nil
-	})
+	held := part(split, e.Train.Len())
+	rms = score.Between(l.predict(held, curvePoints-1), held.Y).RMS
+	e.tell(t, "validation", step, rms)
+	return rms, nil
 }
 
 func (e *Experiment) measure(ctx context.Context, t treatment, seed int, floor dataset.Matrix, o *Outcome) error {

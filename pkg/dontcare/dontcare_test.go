@@ -37,16 +37,6 @@ func TestTheGateGroupsByShapeAndDropsIdleExperts(t *testing.T) {
 	}
 }
 
-func TestTuningFindsTheBestStepOnEitherSide(t *testing.T) {
-	for _, best := range []float32{0.125, 2, 4, 8, 64} {
-		// Steps far too large learn nothing, and so tie.
-		got, _ := tune(4, func(step float32) (float64, error) { return min(math.Abs(math.Log2(float64(step/best))), 4.5), nil })
-		if got != best {
-			t.Errorf("chose %g, want %g", got, best)
-		}
-	}
-}
-
 func TestVerdictsFollowTheNumbers(t *testing.T) {
 	judge := func(amses ...float64) Findings {
 		var outcomes []Outcome
@@ -94,6 +84,11 @@ func TestPaddingHurtsNextToTheFloorOnAnyNumberOfCores(t *testing.T) {
 	for _, o := range outcomes[2:] {
 		if got := o.Seeds[0]; got.FloorRMS > fill.FloorRMS/2 || got == o.Seeds[1] || got.RMS != o.TestCurve[curvePoints-1] {
 			t.Errorf("%s has %+v and the curve %v, and fill %+v", o.Name, o.Seeds, o.TestCurve, fill)
+		}
+	}
+	for _, o := range outcomes {
+		if o.Validation[slices.Index(e.steps(), o.Step)] != slices.Min(o.Validation) {
+			t.Errorf("%s took the step %g after errors of %v", o.Name, o.Step, o.Validation)
 		}
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

@@ -96,10 +96,19 @@ func (e *Experiment) Page(outcomes []Outcome) *report.Page {
 	for check := range curvePoints {
 		rounds = append(rounds, float64((check+1)*e.Rounds)/curvePoints)
 	}
+	tuning := report.Table{Header: []string{"step"}}
 	var guesses []figure.Guess
+	for _, step := range e.steps() {
+		tuning.Header = append(tuning.Header, fmt.Sprint(step))
+	}
 	for _, o := range outcomes {
 		training.Series = append(training.Series, figure.Series{Name: o.Name, X: rounds, Y: o.TrainCurve, Style: figure.LinePoints})
 		test.Series = append(test.Series, figure.Series{Name: o.Name, X: rounds, Y: o.TestCurve, Style: figure.LinePoints})
+		row := []string{o.Name}
+		for _, miss := range o.Validation {
+			row = append(row, fmt.Sprintf("%.3f", miss))
+		}
+		tuning.Add(row...)
 		guesses = append(guesses, figure.Guess{Name: o.Name, Values: o.sample})
 	}
 	mode := "a step after each round"
@@ -110,9 +119,10 @@ func (e *Experiment) Page(outcomes []Outcome) *report.Page {
 	page.Sections = []report.Section{
 		{Heading: "Test errors", Tables: []report.Table{Table(outcomes)}, Text: fmt.Sprintf(
 			"%d training and %d test patterns, scored on active cells only, as means over %d seeds. Every network has hidden layers %v of %s units, "+
-				"and is trained by backpropagation for %d rounds of 256 patterns, with %s. Each step size was doubled or halved until neither "+
-				"lowered the error on a fifth of the training patterns. Floor RMS is over the deepest active cell of each column that the floor cuts short.",
+				"and is trained by backpropagation for %d rounds of 256 patterns, with %s. "+
+				"Floor RMS is over the deepest active cell of each column that the floor cuts short.",
 			e.Train.Len(), e.Test.Len(), e.Seeds, e.Hidden, e.Activation, e.Rounds, mode)},
+		{Heading: "Step sizes", Tables: []report.Table{tuning}, Text: "RMS on a held-out fifth of the training patterns. Each treatment takes its best step."},
 		{Heading: "Curves", Text: "The best network so far, from the first seed.", Figure: figure.Figure{Panels: []figure.Panel{training, test}, Columns: 2, Width: 450, Height: 330}},
 		{Heading: "Maps", Text: "The first test pattern, from the first seed.",
 			Figure: figure.Maps(e.Grid.Compare("Target", e.Test.X.Row(0), e.Test.Y.Row(0), guesses...))},

@@ -3,7 +3,6 @@ package dontcare
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"example.com/sounder/pkg/dataset"
@@ -149,31 +148,4 @@ func pick(m dataset.Matrix, rows []int) dataset.Matrix {
 // highest is the largest active target.
 func highest(y dataset.Matrix) float32 {
 	return slices.MaxFunc(y.Data, cmp.Compare)
-}
-
-// tune doubles or halves the step from first until both of its neighbours have a larger error.
-func tune(first float32, errorAt func(step float32) (float64, error)) (float32, error) {
-	const reach = 12
-	best, lowest := first, math.Inf(1)
-	for _, factor := range []float32{2, 0.5} {
-		step := first
-		if factor < 1 {
-			step /= 2
-		}
-		for range reach {
-			miss, err := errorAt(step)
-			if err != nil {
-				return 0, err
-			}
-			// A step so large that the fit learns nothing ties with its neighbours, so ties go to the smaller.
-			if miss > lowest || miss == lowest && factor > 1 {
-				break
-			}
-			best, lowest, step = step, miss, step*factor
-		}
-		if best > first {
-			break
-		}
-	}
-	return best, nil
 }
