@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/invert"
 	"example.com/sounder/pkg/model"
@@ -85,6 +86,7 @@ func (ch *chooser) exploit(ctx context.Context, m *model.Model, count int) error
 			points = append(points, found...)
 		}
 		ch.spread(weigh(m, points, tune("bpow", 0)), share, OnBoundary)
+		ch.scatter(m.Energy.Jitter)
 	}
 	if numbers {
 		points := make([][]float64, max(int(tune("pool", 40))*count, 256))
@@ -94,6 +96,25 @@ func (ch *chooser) exploit(ctx context.Context, m *model.Model, count int) error
 		ch.spread(weigh(m, points, tune("npow", 1)), count-len(ch.picks), Disagreement)
 	}
 	return nil
+}
+
+// scatter moves each question by a draw of the jitter. That term of the energy is greatest where a
+// boundary runs through a row, so a line of rows exactly on the boundary would push it away.
+func (ch *chooser) scatter(jitter *energy.Jitter) {
+	if jitter == nil {
+		return
+	}
+	directions := jitter.Directions()
+	for i, pick := range ch.picks {
+		x := slices.Clone(pick.X)
+		for k := range directions.Rows {
+			size := ch.random.Normal() * tune("scat", 0)
+			for j, v := range directions.Row(k) {
+				x[j] += float64(size * float64(v))
+			}
+		}
+		ch.picks[i].X = ch.tidy(x)
+	}
 }
 
 // kinds returns the targets that have a boundary, and whether any is a number.

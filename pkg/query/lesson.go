@@ -118,7 +118,11 @@ func (l *lesson) job(name string, f fold, member int, penalty float64, start *ml
 	const batchBlocks = 32
 	job := l.Job(name, f.blocks)
 	job.Seed, job.Checks = job.Seed.At(l.round).At(member), 1
-	job.Energy.Jitter = l.Blank.Energy.Jitter.Scaled(l.Blank.Inputs.Gains())
+	gains := l.Blank.Inputs.Gains()
+	for i := range gains {
+		gains[i] *= float32(tune("js", 1))
+	}
+	job.Energy.Jitter = l.Blank.Energy.Jitter.Scaled(gains)
 	if start != nil && len(start.Weights) == job.Shape.Len() {
 		job.Start = start.Weights
 	}

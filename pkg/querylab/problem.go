@@ -90,7 +90,12 @@ func (p *Problem) Try(ctx context.Context, trainer *train.Trainer, plan query.Pl
 	if err != nil {
 		return nil, err
 	}
-	m, err := campaign.Run(ctx, trainer, p.Oracle(plan.Training.Seed))
+	return p.Finish(ctx, trainer, campaign)
+}
+
+// Finish runs a campaign against the problem's oracle.
+func (p *Problem) Finish(ctx context.Context, trainer *train.Trainer, campaign *query.Campaign) (*Outcome, error) {
+	m, err := campaign.Run(ctx, trainer, p.Oracle(campaign.Plan.Training.Seed))
 	if err != nil {
 		return nil, err
 	}
