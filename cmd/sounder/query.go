@@ -35,7 +35,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	p, flags := &f.plan, cmd.Flags()
 	flags.StringArrayVar(&f.bounds, "bound", nil, "an input and its range, as `NAME=LO:HI` (give one for each input)")
 	flags.IntVar(&p.Budget, "budget", 0, "send the oracle `N` rows in all, counting the start and any retries")
-	flags.IntVar(&p.Start, "start", 0, "ask `N` rows at random before choosing any (default: a quarter of the budget, less --data)")
+	flags.IntVar(&p.Start, "start", 0, "ask `N` rows at random before choosing any (default: a fifth of the budget, less --data)")
 	flags.IntVar(&p.PerRound, "per-round", 0, "ask `N` rows between two fits (default: a twelfth of the rest)")
 	flags.Var(oneOf[query.Strategy]{&p.Strategy, query.Strategies}, "strategy", "how questions are chosen (default: boundary)")
 	flags.IntVar(&p.Members, "members", 0, "train a committee of `N` networks (default: 4, or 1 for --strategy paper)")

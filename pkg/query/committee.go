@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"example.com/sounder/pkg/atomicfile"
 	"example.com/sounder/pkg/dataset"
-	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/linear"
 	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
@@ -22,9 +20,6 @@ import (
 )
 
 const committeeFile = "committee.json"
-
-// The penalties form a ladder, from 1 at rung 0 down by thirds.
-const topRung, firstRung, bottomRung = 0, 2, 10
 
 // committee is a few networks, each of which never sees its own share of the answers. That makes them
 // differ where the answers leave room, and lets those answers judge between penalties.
@@ -63,22 +58,14 @@ func fingerprint(data *dataset.Set) string {
 
 func (c *committee) knows(data *dataset.Set) bool { return c.Learnt == fingerprint(data) }
 
-func (c *committee) penalty(plan Plan, rung int) float64 {
-	if plan.Penalty != nil {
-		return *plan.Penalty
-	}
-	return kernel.Pow(3, -float64(rung))
-}
-
-// learn trains the members at their rung and those beside it, and moves to the best.
+// learn trains the members at their rung and those beside it, and moves to the best until it stays.
 func (c *committee) learn(ctx context.Context, trainer *train.Trainer, ledger *Ledger, data *dataset.Set) (Fit, error) {
-	plan, round := ledger.Plan, ledger.round()
 	l, err := newLesson(ledger, data, c.Model)
 	if err != nil {
 		return Fit{}, err
 	}
 	if c.Model == nil {
-		c.Rung = firstRung
+		c.Rung = l.home()
 	}
 	if !l.continues {
 		c.Rungs = nil
@@ -87,33 +74,32 @@ func (c *committee) learn(ctx context.Context, trainer *train.Trainer, ledger *L
 	if err != nil {
 		return Fit{}, err
 	}
-	trained, verdicts, wanted := map[int][]*mlp.Net{}, map[int]verdict{}, []int{c.Rung}
+	trained, verdicts := map[int][]*mlp.Net{}, map[int]verdict{}
 	for {
-		var jobs []*train.Job
-		if plan.Penalty == nil && folds[0].held != nil && !l.wide() {
-			wanted = []int{c.Rung, max(c.Rung-1, topRung), min(c.Rung+1, bottomRung)}
+		fresh := slices.DeleteFunc(l.rivals(c.Rung), func(rung int) bool { return trained[rung] != nil })
+		if len(fresh) == 0 {
+			break
 		}
-		wanted = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(wanted))), func(rung int) bool { return trained[rung] != nil })
-		for _, rung := range wanted {
+		var jobs []*train.Job
+		for _, rung := range fresh {
 			for i, fold := range folds {
-				jobs = append(jobs, l.job(fmt.Sprint("round ", round), fold, i, c.penalty(plan, rung), c.start(trained, rung, i), false))
+				jobs = append(jobs, l.job(fmt.Sprint("round ", l.round), fold, i, rung, c.start(trained, rung, i), false))
 			}
 		}
 		nets, err := fitAll(ctx, trainer, jobs)
 		if err != nil {
 			return Fit{}, err
 		}
-		for k, rung := range wanted {
+		for k, rung := range fresh {
 			trained[rung] = nets[k*len(folds):][:len(folds)]
-			verdicts[rung] = l.judge(trained[rung], folds)
+			verdicts[rung] = l.judge(trained[rung])
 		}
-		if !c.move(verdicts) {
-			break
-		}
+		c.Rung = bestRung(verdicts)
 	}
-	maps.DeleteFunc(trained, func(rung int, _ []*mlp.Net) bool { return rung < c.Rung-1 || rung > c.Rung+1 })
+	maps.DeleteFunc(trained, func(rung int, _ []*mlp.Net) bool { return !slices.Contains(l.rivals(c.Rung), rung) })
 	c.Model, c.Rungs, c.Learnt = l.model(trained[c.Rung]), trained, fingerprint(data)
-	return Fit{Round: round, Labels: data.Len(), Penalty: c.penalty(plan, c.Rung), AtRandom: verdicts[c.Rung].atRandom.error(), AtChosen: verdicts[c.Rung].atChosen.error()}, nil
+	v := verdicts[c.Rung]
+	return Fit{Round: l.round, Labels: data.Len(), Penalty: l.penalty(c.Rung), AtRandom: v.atRandom.error(), AtChosen: v.atChosen.error()}, nil
 }
 
 // start returns the network that a member goes on from at a rung, or nil.
@@ -126,45 +112,22 @@ func (c *committee) start(trained map[int][]*mlp.Net, rung, member int) *mlp.Net
 	return nil
 }
 
-// move goes to a better rung, if there is one.
-func (c *committee) move(verdicts map[int]verdict) bool {
-	if os.Getenv("Qdebug") != "" {
-		fmt.Print(c.Rung, ": ")
-		for _, r := range slices.Sorted(maps.Keys(verdicts)) {
-			fmt.Printf("%d=%.2f+%.2f ", r, verdicts[r].atRandom.loss, verdicts[r].atChosen.loss)
-		}
-		fmt.Println()
-	}
-	best := c.Rung
-	cost := func(rung int) float64 {
-		return (verdicts[rung].atRandom.loss + tune("cw", 1)*verdicts[rung].atChosen.loss) * math.Pow(1+tune("lean", 0), float64(rung))
-	}
-	for _, rung := range []int{c.Rung - 1, c.Rung + 1} {
-		if _, tried := verdicts[rung]; tried && cost(rung) < cost(best) {
-			best = rung
-		}
-	}
-	moved := best != c.Rung
-	c.Rung = best
-	return moved
-}
-
 // finish trains copies of the members on all the answers.
 func (c *committee) finish(ctx context.Context, trainer *train.Trainer, ledger *Ledger) (*model.Model, error) {
-	plan, data := ledger.Plan, ledger.Data()
+	data := ledger.Data()
 	l, err := newLesson(ledger, data, c.Model)
 	if err != nil {
 		return nil, err
 	}
 	nets := c.Model.Nets
 	if len(nets) > 1 {
-		all, err := l.fold(ctx, data, nil)
+		all, err := l.fold(ctx, data)
 		if err != nil {
 			return nil, err
 		}
 		var jobs []*train.Job
 		for i, net := range nets {
-			jobs = append(jobs, l.job("final", all, i, c.penalty(plan, c.Rung)*tune("final", 1), net, true))
+			jobs = append(jobs, l.job("final", all, i, c.Rung, net, true))
 		}
 		if nets, err = fitAll(ctx, trainer, jobs); err != nil {
 			return nil, err

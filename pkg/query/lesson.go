@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"example.com/sounder/pkg/dataset"
+	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/search"
@@ -22,6 +23,11 @@ func tune(name string, value float64) float64 {
 	return value
 }
 
+// batchBlocks is the most blocks in a round. Up to there, every round sees every answer.
+const batchBlocks = 32
+
+var efforts = map[train.Effort]float64{train.Quick: 0.5, train.Normal: 1, train.Best: 4}
+
 // lesson is the answers of one moment, made ready to train on.
 type lesson struct {
 	*train.Problem
@@ -34,20 +40,20 @@ type lesson struct {
 	continues bool
 }
 
-// fold is what one member is trained on, and the answers that are kept from it.
+// fold is what one member is trained on.
 type fold struct {
 	blocks shard.Set
 	rows   int
-	held   *dataset.Set
 }
 
 func newLesson(ledger *Ledger, data *dataset.Set, earlier *model.Model) (*lesson, error) {
 	plan := ledger.Plan
 	l, options := &lesson{plan: plan, data: data, questions: ledger.Labelled(), round: ledger.round()}, plan.Training
 	if options.Hidden == nil && !l.wide() {
-		options.Hidden = []int{min(max(int(tune("width", 16)), 8*len(plan.Inputs)), 64)}
-		if tune("deep", 0) > 0 {
-			options.Hidden = append(options.Hidden, int(tune("deep", 0)))
+		width := min(max(16, 8*len(plan.Inputs)), 64)
+		// A second layer fits peaks far better, and only makes a boundary rougher.
+		if options.Hidden = []int{width}; !l.classifies() {
+			options.Hidden = []int{width, 16}
 		}
 	}
 	var err error
@@ -59,7 +65,7 @@ func newLesson(ledger *Ledger, data *dataset.Set, earlier *model.Model) (*lesson
 	b.Inputs.Warps, b.Ties = nil, nil
 	for j, in := range plan.Inputs {
 		if in.Low < in.High {
-			b.Inputs.Centre[j], b.Inputs.Spread[j] = float32((in.Low+in.High)/2), float32((in.High-in.Low)/math.Sqrt(12)/tune("gain", 1))
+			b.Inputs.Centre[j], b.Inputs.Spread[j] = float32((in.Low+in.High)/2), float32((in.High-in.Low)/math.Sqrt(12))
 		}
 		b.Lowest[j], b.Highest[j] = min(b.Lowest[j], float32(in.Low)), max(b.Highest[j], float32(in.High))
 	}
@@ -77,71 +83,71 @@ func stillSuits(earlier, now *model.Model) bool {
 		slices.EqualFunc(earlier.Outputs.Spread, now.Outputs.Spread, alike)
 }
 
+func (l *lesson) classifies() bool {
+	return slices.ContainsFunc(l.data.Columns.Targets, func(c dataset.Column) bool { return c.Levels != nil })
+}
+
 // wide says that the targets are a map, which training's own defaults suit.
 func (l *lesson) wide() bool { return len(l.data.Columns.Targets) >= 32 }
 
-func (l *lesson) folds(ctx context.Context) ([]fold, error) {
-	members := l.plan.Members
-	folds := make([]fold, members)
-	for i := range folds {
-		var err error
-		if members == 1 || l.data.Len() < 2*members {
-			folds[i], err = l.fold(ctx, l.data, nil)
-		} else {
-			folds[i], err = l.fold(ctx, l.rows(func(row int) bool { return row%members != i }), l.rows(func(row int) bool { return row%members == i }))
+// holdsOut says that member i is not trained on rows i, i + Members, and so on.
+func (l *lesson) holdsOut() bool { return l.plan.Members > 1 && l.data.Len() >= 2*l.plan.Members }
+
+func (l *lesson) folds(ctx context.Context) (folds []fold, err error) {
+	folds = make([]fold, l.plan.Members)
+	for i := 0; i < len(folds) && err == nil; i++ {
+		seen := &dataset.Set{Columns: l.data.Columns, X: dataset.Matrix{Cols: l.data.X.Cols}, Y: dataset.Matrix{Cols: l.data.Y.Cols}}
+		for row := range l.data.Len() {
+			if row%len(folds) != i || !l.holdsOut() {
+				seen.X.Data, seen.Y.Data = append(seen.X.Data, l.data.X.Row(row)...), append(seen.Y.Data, l.data.Y.Row(row)...)
+				seen.X.Rows, seen.Y.Rows = seen.X.Rows+1, seen.Y.Rows+1
+			}
 		}
-		if err != nil {
-			return nil, err
-		}
+		folds[i], err = l.fold(ctx, seen)
 	}
-	return folds, nil
+	return folds, err
 }
 
-func (l *lesson) fold(ctx context.Context, seen, held *dataset.Set) (fold, error) {
+func (l *lesson) fold(ctx context.Context, seen *dataset.Set) (fold, error) {
 	blocks, err := l.Blocks(ctx, seen, seen.Len(), nil)
-	return fold{blocks, seen.Len(), held}, err
-}
-
-func (l *lesson) rows(keep func(row int) bool) *dataset.Set {
-	set := &dataset.Set{Columns: l.data.Columns, X: dataset.Matrix{Cols: l.data.X.Cols}, Y: dataset.Matrix{Cols: l.data.Y.Cols}}
-	for row := range l.data.Len() {
-		if keep(row) {
-			set.X.Data, set.Y.Data = append(set.X.Data, l.data.X.Row(row)...), append(set.Y.Data, l.data.Y.Row(row)...)
-			set.X.Rows, set.Y.Rows = set.X.Rows+1, set.Y.Rows+1
-		}
-	}
-	return set
+	return fold{blocks, seen.Len()}, err
 }
 
 // job is one member's fit, which goes on from start if there is one.
-func (l *lesson) job(name string, f fold, member int, penalty float64, start *mlp.Net, final bool) *train.Job {
-	const batchBlocks = 32
+func (l *lesson) job(name string, f fold, member, rung int, start *mlp.Net, final bool) *train.Job {
 	job := l.Job(name, f.blocks)
 	job.Seed, job.Checks = job.Seed.At(l.round).At(member), 1
-	gains := l.Blank.Inputs.Gains()
-	for i := range gains {
-		gains[i] *= float32(tune("js", 1))
+	job.Energy.Jitter = l.Blank.Energy.Jitter.Scaled(l.Blank.Inputs.Gains())
+	if !l.wide() || l.plan.Penalty != nil {
+		penalty := l.penalty(rung)
+		job.Tuning.L2, job.Tuning.ReadoutRelief = float32(penalty/float64(f.rows)), float32(1-readoutPenalty/max(penalty, readoutPenalty))
 	}
-	job.Energy.Jitter = l.Blank.Energy.Jitter.Scaled(gains)
 	if start != nil && len(start.Weights) == job.Shape.Len() {
 		job.Start = start.Weights
 	}
-	rounds := int(tune("rounds", 100))
-	if !l.wide() {
+	if job.Method != search.Guided {
+		return job
+	}
+	rounds := 100.
+	if t := &job.Tuning; !l.wide() {
 		job.Lanes, job.Blocks = 1, min(f.blocks.Len(), batchBlocks)
-		rounds = int(float64(rounds) * math.Sqrt(float64(f.blocks.Len()/job.Blocks)))
+		rounds *= math.Sqrt(float64(f.blocks.Len()) / float64(job.Blocks))
+		if t.Decay, t.ReadoutDecay, t.InputShrink, t.Step, t.ReadoutStep = 0, 0, 0, 0.04, 0.04; l.classifies() {
+			t.Step, t.ReadoutStep = 0.1, 0.3
+		}
 	}
-	if t := &job.Tuning; !l.wide() && job.Method == search.Guided {
-		t.Decay, t.ReadoutDecay, t.InputShrink, t.Step, t.ReadoutStep = 0, 0, 0, float32(tune("step", 0.1)), float32(tune("step", 0.1))
-	}
-	if !l.wide() || l.plan.Penalty != nil {
-		job.Tuning.L2 = float32(penalty / float64(f.rows))
-	}
-	if final || job.Start == nil {
+	switch {
+	case final && !l.classifies() && !l.wide():
+		rounds *= 10
+	case final || job.Start == nil:
 		rounds *= 3
+	case l.classifies() && l.holdsOut():
+		// A little noise revives units that a strong penalty has silenced.
+		job.Start = mlp.Random(job.Shape, job.Seed.For("revival")).Weights
+		kernel.Mix(job.Start, 0.2, job.Start, 1, start.Weights)
 	}
-	if o := l.Options; o.Rounds == 0 && o.Time == 0 && job.Method == search.Guided {
-		job.Rounds = rounds * map[train.Effort]int{train.Quick: 1, train.Normal: 2, train.Best: 8}[o.Effort] / 2
+	if o := l.Options; o.Rounds == 0 && o.Time == 0 {
+		job.Rounds = int(rounds * efforts[o.Effort])
 	}
 	return job
 }

@@ -100,7 +100,7 @@ type Calls struct {
 // complete fills in the defaults for a campaign that begins with some rows known.
 func (p Plan) complete(known int) Plan {
 	p.Strategy = cmp.Or(p.Strategy, Boundary)
-	start, rounds, members := max(p.Budget/4, min(p.Budget/2, 4*len(p.Inputs)), 1), 12, 4
+	start, rounds, members := max(p.Budget/5, min(p.Budget/2, 4*len(p.Inputs)), 1), 12, 4
 	if p.Strategy == Paper {
 		start, rounds, members = max(p.Budget/2, 1), 1, 1
 	}

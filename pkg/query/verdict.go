@@ -9,7 +9,11 @@ import (
 )
 
 // verdict is how members did on the answers kept from them.
-type verdict struct{ atRandom, atChosen tally }
+type verdict struct {
+	atRandom, atChosen tally
+	// flat says that most members put every answer in one class, although there are several.
+	flat bool
+}
 
 type tally struct {
 	// loss sums cross-entropy, and squared misses in standard units.
@@ -18,23 +22,39 @@ type tally struct {
 	squares, numbers float64
 }
 
-func (l *lesson) judge(nets []*mlp.Net, folds []fold) (v verdict) {
-	gains := l.Blank.Outputs.Gains()
-	for i := 0; i < len(folds) && folds[i].held != nil; i++ {
-		held := folds[i].held
-		y := l.model(nets[i : i+1]).Predict(held.X)
-		for row := range y.Rows {
+func (l *lesson) judge(nets []*mlp.Net) (v verdict) {
+	gains, flat := l.Blank.Outputs.Gains(), 0
+	for i := 0; i < len(nets) && l.holdsOut(); i++ {
+		y := l.model(nets[i : i+1]).Predict(l.data.X)
+		if isFlat(l.data.Columns.Targets, y) {
+			flat++
+		}
+		for row := i; row < y.Rows; row += len(nets) {
 			t, at := &v.atRandom, 0
-			if l.questions[i+row*len(folds)].chosen() {
+			if l.questions[row].chosen() {
 				t = &v.atChosen
 			}
 			for _, target := range l.data.Columns.Targets {
-				t.add(target, y.Row(row)[at:], held.Y.Row(row)[at:], float64(gains[at]))
+				t.add(target, y.Row(row)[at:], l.data.Y.Row(row)[at:], float64(gains[at]))
 				at += target.Width()
 			}
 		}
 	}
+	v.flat = 2*flat > len(nets)
 	return v
+}
+
+func isFlat(targets []dataset.Column, y dataset.Matrix) bool {
+	at, several := 0, false
+	for _, target := range targets {
+		for row := 1; row < y.Rows && len(target.Levels) > 1; row++ {
+			if several = true; target.Level(y.Row(row)[at:]) != target.Level(y.Row(0)[at:]) {
+				return false
+			}
+		}
+		at += target.Width()
+	}
+	return several
 }
 
 func (t *tally) add(target dataset.Column, got, want []float32, gain float64) {
@@ -49,10 +69,6 @@ func (t *tally) add(target dataset.Column, got, want []float32, gain float64) {
 		}
 		at := level % target.Width()
 		chance := 1 - math.Abs(float64(got[at]-want[at]))
-		if tune("brier", 0) > 0 {
-			t.loss += (1 - chance) * (1 - chance)
-			return
-		}
 		t.loss -= kernel.Log(max(chance, 1e-3))
 	}
 }

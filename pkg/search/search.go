@@ -53,6 +53,8 @@ type Tuning struct {
 	PerPattern bool
 	// L2 adds this much of the summed squared weights, biases apart, to each pattern's energy.
 	L2 float32
+	// ReadoutRelief is the share of L2 that the read-out is spared.
+	ReadoutRelief float32
 	// InputShrink pulls each input's weights toward zero together, which switches off those that do not matter.
 	InputShrink float32
 	// Probes is how many probes each block tries, and ProbeSize their length.

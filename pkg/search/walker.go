@@ -99,7 +99,7 @@ func (w *walker) learn(task *work.Task, sums work.Sums, progress float32) {
 	energies, moment := asked.Sums(w.Spec, sums.Body())
 	w.drawn.Draw(w.Spec, &asked, task.Round)
 	if w.Tuning.L2 > 0 && task.Kind != work.PerturbWorst {
-		w.penalise(energies, w.Tuning.L2*sums.Patterns())
+		w.penalise(energies, w.Tuning.layerL2(&w.Spec.Shape, w.Layer)*sums.Patterns())
 	}
 	var won tally
 	clear(w.taken.Data)
