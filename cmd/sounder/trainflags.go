@@ -45,7 +45,8 @@ func (m *methodFlags) register(cmd *cobra.Command) {
 // options returns the choices for data with these inputs.
 func (m *methodFlags) options(cmd *cobra.Command, inputs []dataset.Column) (train.Options, error) {
 	o := m.chosen
-	for name, zero := range map[string]bool{"rounds": o.Rounds == 0, "time": o.Time == 0, "scale": o.Scale == 0} {
+	for name, zero := range map[string]bool{"rounds": o.Rounds == 0, "time": o.Time == 0, "scale": o.Scale == 0,
+		"bits": o.Bits == 0, "weight-bits": o.Arithmetic.WeightBits == 0, "activation-bits": o.Arithmetic.ActivationBits == 0} {
 		if zero && cmd.Flags().Changed(name) {
 			return o, badinput.Errorf("--%s must be above zero", name)
 		}

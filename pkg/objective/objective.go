@@ -68,13 +68,13 @@ type tuning struct {
 	job     *train.Job
 	box     *box
 	compass compass
-	// proposal is a change for the next round to try at reach, and luckiest the best probe if it beat the incumbent.
-	proposal, luckiest []float32
+	// proposal is a change for the next round to try at reach, and rival one more candidate for it.
+	proposal, rival []float32
 	// size is the length of a probe.
 	reach, size float32
 	hasOutputs  bool
-	// idle counts the rounds since a worthwhile gain, and corrections the gains that outputs led to.
-	idle, corrections int
+	// idle counts the rounds since a worthwhile gain.
+	idle int
 	// next is the block that the next sample starts at. whole is the last one that had every row.
 	next  int
 	whole *sample
@@ -162,7 +162,7 @@ func (t *tuning) save(checkpoints train.Checkpoints) error {
 	if checkpoints == nil {
 		return nil
 	}
-	memory := []float32{t.reach, t.size, float32(t.idle), float32(t.corrections), float32(t.box.evaluations), float32(t.box.failures)}
+	memory := []float32{t.reach, t.size, float32(t.idle), float32(t.box.evaluations), float32(t.box.failures)}
 	return checkpoints.Save(t.job.Name, &train.Checkpoint{Outcome: t.Outcome, Memory: [][]float32{memory}})
 }
 
@@ -174,11 +174,11 @@ func (t *tuning) restore(checkpoints train.Checkpoints) error {
 	if saved == nil {
 		return err
 	}
-	if len(saved.Best) != len(t.Best) || len(saved.Memory) != 1 || len(saved.Memory[0]) != 6 {
+	if len(saved.Best) != len(t.Best) || len(saved.Memory) != 1 || len(saved.Memory[0]) != 5 {
 		return fmt.Errorf("the checkpoint of %s is for another network or method", t.job.Name)
 	}
 	m := saved.Memory[0]
-	t.Outcome, t.reach, t.size, t.idle, t.corrections = saved.Outcome, m[0], m[1], int(m[2]), int(m[3])
-	t.box.evaluations, t.box.failures = int(m[4]), int(m[5])
+	t.Outcome, t.reach, t.size, t.idle = saved.Outcome, m[0], m[1], int(m[2])
+	t.box.evaluations, t.box.failures = int(m[3]), int(m[4])
 	return nil
 }

@@ -29,8 +29,8 @@ func (t *tuning) round(ctx context.Context) (energy float64, err error) {
 	if t.proposal != nil {
 		candidates = append(candidates, moved(t.Best, t.reach, t.proposal), moved(t.Best, t.reach/3, t.proposal))
 	}
-	if t.luckiest != nil {
-		candidates = append(candidates, t.luckiest)
+	if t.rival != nil {
+		candidates = append(candidates, t.rival)
 	}
 	trials, err := t.box.try(ctx, s, candidates...)
 	if err != nil {
@@ -44,8 +44,10 @@ func (t *tuning) round(ctx context.Context) (energy float64, err error) {
 	}
 	lowest := t.keepLowest(trials)
 	twin := newTwin(t.job.Shape, t.Best, s)
-	if t.proposal, t.luckiest = nil, nil; t.correcting() && lowest.residuals != nil {
-		t.proposal = twin.correction(lowest.residuals)
+	if t.proposal, t.rival = nil, nil; t.correcting() && lowest.residuals != nil {
+		t.proposal = twin.correction(lowest.residuals, 12)
+		// With few rows or noisy ones, only the first iterations carry over to other rows.
+		t.rival = moved(t.Best, 1, twin.correction(lowest.residuals, 2))
 		return lowest.energy, nil
 	}
 	return lowest.energy, t.probe(ctx, twin, lowest.energy)
@@ -54,7 +56,8 @@ func (t *tuning) round(ctx context.Context) (energy float64, err error) {
 // correcting reports whether proposals come from the black box's outputs. Once those have failed
 // for a while, the twin has no more to say, and probing takes over.
 func (t *tuning) correcting() bool {
-	return t.hasOutputs && t.job.Method != search.Classic && t.job.Energy.Loss.Sloped() && (t.corrections > 0 || t.Rounds < patience/2)
+	// Classic search is the default for a loss with no slope, and otherwise a request for probes alone.
+	return t.hasOutputs && t.idle < patience/2 && (t.job.Method != search.Classic || !t.job.Energy.Loss.Sloped())
 }
 
 func (t *tuning) keepLowest(trials []trial) trial {
@@ -70,14 +73,12 @@ func (t *tuning) keepLowest(trials []trial) trial {
 			t.reach = min(1.5*t.reach, 8)
 		case lowest == 2:
 			t.reach *= 0.7
-		default:
+		case lowest == 0:
 			t.reach = max(t.reach/2, 0.05)
 		}
 	}
 	if t.idle++; trials[0].energy-trials[lowest].energy > worthwhile*math.Abs(trials[0].energy) {
-		if t.idle = 0; t.correcting() {
-			t.corrections++
-		}
+		t.idle = 0
 	}
 	if lowest > 0 {
 		t.Best, t.BestRound = trials[lowest].weights, t.Rounds
@@ -110,7 +111,7 @@ func (t *tuning) probe(ctx context.Context, twin *twin, centre float64) error {
 	}
 	for _, trial := range trials {
 		if trial.energy < lowest {
-			t.luckiest, lowest = trial.weights, trial.energy
+			t.rival, lowest = trial.weights, trial.energy
 		}
 	}
 	if !(typical > 0) {

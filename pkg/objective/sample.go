@@ -51,9 +51,10 @@ func newSample(fit *work.Fit, first, count int) (*sample, error) {
 }
 
 // measure returns the energy of the program's outputs, for each active target, and replaces
-// them by half of its derivative against the logits.
+// them by half of its derivative against the logits, or of the default energy's if it has none.
 func (s *sample) measure(spec *work.Spec, outputs []Row) (float64, error) {
 	meter, total := energy.NewMeter(spec.Energy, &spec.Shape), 0.
+	smooth := energy.NewMeter(energy.Spec{Loss: energy.CrossEntropy}, &spec.Shape)
 	for i, row := range outputs {
 		for m, target := range s.targets[i] {
 			if energy.Active(target) && !finite(float64(row[m])) {
@@ -61,7 +62,12 @@ func (s *sample) measure(spec *work.Spec, outputs []Row) (float64, error) {
 			}
 		}
 		unsquash(spec.Shape.Heads, row)
-		if e := meter.Pattern(row, s.targets[i]); spec.Energy.Loss == energy.Worst {
+		logits := row
+		if !spec.Energy.Loss.Sloped() {
+			logits = slices.Clone(row)
+			smooth.Pattern(row, s.targets[i])
+		}
+		if e := meter.Pattern(logits, s.targets[i]); spec.Energy.Loss == energy.Worst {
 			total = max(total, float64(e)*s.mass)
 		} else {
 			total += float64(e * s.weights[i])

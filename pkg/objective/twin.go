@@ -89,8 +89,13 @@ func (t *twin) curve(change []float32) []float32 {
 	}
 	moved := kernel.NewMatrix(t.outputs.Rows, t.outputs.Cols)
 	kernel.Transpose(moved, t.changes[len(t.shape.Hidden)])
-	for i := range moved.Rows {
-		t.shape.Heads.Bend(moved.Row(i), t.outputs.Row(i))
+	// Where the twin is sure of a class, the black box may not be, so no logit counts for nothing.
+	const doubt = 0.1
+	bent := make([]float32, moved.Cols)
+	for i := 0; i < moved.Rows && !t.shape.Heads.AllLinear(); i++ {
+		copy(bent, moved.Row(i))
+		t.shape.Heads.Bend(bent, t.outputs.Row(i))
+		kernel.Mix(moved.Row(i), 1-doubt, bent, doubt, moved.Row(i))
 	}
 	return t.pull(moved)
 }
@@ -120,8 +125,7 @@ func (t *twin) likely(v []float32) []float32 {
 
 // correction returns the change of the weights that would cancel the black box's residuals if it
 // moved as the twin does. Stopping conjugate gradients early keeps it to the likeliest causes.
-func (t *twin) correction(residuals []Row) []float32 {
-	const iterations = 12
+func (t *twin) correction(residuals []Row, iterations int) []float32 {
 	factors := kernel.NewMatrix(t.outputs.Rows, t.outputs.Cols)
 	for i, row := range residuals {
 		kernel.Scale(factors.Row(i), -1, row)

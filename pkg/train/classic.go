@@ -3,6 +3,7 @@ package train
 import (
 	"math/bits"
 
+	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/search"
 	"example.com/sounder/pkg/work"
 )
@@ -20,6 +21,10 @@ func (p *Problem) setClassic(job *Job) {
 	job.Blocks, job.Overlap, job.Checks = laneBlocks, false, 10
 	if blocks <= 2*job.Lanes*laneBlocks {
 		job.Blocks *= 2
+	}
+	if o.Loss == energy.Worst || o.Loss == energy.Misclassified {
+		// A few rows decide these energies, so a round must not miss them.
+		job.Blocks = max(job.Blocks, checkBlocks/job.Lanes)
 	}
 	job.Tuning.Pairs = min(max(job.Shape.Count()/job.Shape.Layers()/4, 6), 32)
 	job.Tuning.Anneal = job.Blocks*job.Lanes < blocks || job.Shape.Arithmetic.Noise > 0 || job.Energy.Jitter != nil
