@@ -32,8 +32,8 @@ type trial struct {
 	weights []float32
 	// energy is infinite if the black box failed.
 	energy float64
-	// residuals is nil if the black box gave only an energy.
-	residuals []Row
+	// outputs and residuals are nil if the black box gave only an energy.
+	outputs, residuals []Row
 }
 
 func (t *trial) ok() bool { return finite(t.energy) }
@@ -78,8 +78,8 @@ func (b *box) ask(ctx context.Context, s *sample, t *trial) error {
 	if err != nil {
 		return err
 	}
-	if t.residuals = reply.Outputs; reply.Outputs != nil {
-		if t.energy, err = s.measure(b.spec, reply.Outputs); err != nil {
+	if t.outputs = reply.Outputs; t.outputs != nil {
+		if t.energy, t.residuals, err = s.measure(b.spec, t.outputs); err != nil {
 			return err
 		}
 	}

@@ -65,9 +65,11 @@ func Check(o train.Options) error {
 // tuning is the state of one run. Best is the incumbent, before any rounding.
 type tuning struct {
 	train.Outcome
-	job     *train.Job
-	box     *box
-	compass compass
+	job *train.Job
+	box *box
+	// original is the network before tuning, in its own arithmetic.
+	original *mlp.Net
+	compass  compass
 	// proposal is a change for the next round to try at reach, and rival one more candidate for it.
 	proposal, rival []float32
 	// size is the length of a probe.
@@ -96,6 +98,8 @@ func (u *Tuner) Tune(ctx context.Context, p *train.Problem) (*Result, error) {
 		job.Rounds = mostRounds[o.Effort]
 	}
 	t := &tuning{Outcome: train.Outcome{Best: job.Start}, job: job, box: &box{caller: u.Caller, spec: &job.Spec, failed: u.Failed}, reach: 1, size: 0.05}
+	t.original = &mlp.Net{Shape: job.Shape, Weights: job.Start}
+	t.original.Arithmetic = o.From.Nets[0].Arithmetic
 	if err := t.restore(u.Trainer.Checkpoints); err != nil {
 		return nil, err
 	}

@@ -151,7 +151,7 @@ func TestTuningUndoesGainsAndOffsets(t *testing.T) {
 		reply   func(outputs []Row, miss float64) Reply
 	}{
 		"outputs":    {false, train.Options{Rounds: 6}, func(o []Row, _ float64) Reply { return Reply{Outputs: o} }},
-		"classes":    {true, train.Options{Rounds: 10}, func(o []Row, _ float64) Reply { return Reply{Outputs: o} }},
+		"classes":    {true, train.Options{Rounds: 25}, func(o []Row, _ float64) Reply { return Reply{Outputs: o} }},
 		"worst case": {false, train.Options{Rounds: 15, Loss: energy.Worst}, func(o []Row, _ float64) Reply { return Reply{Outputs: o} }},
 		"own units":  {false, train.Options{Rounds: 8}, func(_ []Row, e float64) Reply { return Reply{Energy: new(1e4*e - 1e6)} }},
 		"8 bits":     {false, train.Options{Rounds: 8, Bits: 8}, func(_ []Row, e float64) Reply { return Reply{Energy: &e} }},

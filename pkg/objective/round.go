@@ -16,10 +16,6 @@ const probes = 8
 // The incumbent is evaluated afresh, so that neither a lucky draw nor a drifting device can fool it for long.
 func (t *tuning) round(ctx context.Context) (energy float64, err error) {
 	blocks := mostBlocks(&t.job.Fit)
-	if t.correcting() {
-		// A correction fitted to some rows must prove itself on others.
-		blocks = min(blocks, (t.job.Train.Len()+1)/2)
-	}
 	s, err := t.sample(t.next, blocks)
 	if err != nil {
 		return 0, err
@@ -45,9 +41,9 @@ func (t *tuning) round(ctx context.Context) (energy float64, err error) {
 	lowest := t.keepLowest(trials)
 	twin := newTwin(t.job.Shape, t.Best, s)
 	if t.proposal, t.rival = nil, nil; t.correcting() && lowest.residuals != nil {
-		t.proposal = twin.correction(lowest.residuals, 12)
-		// With few rows or noisy ones, only the first iterations carry over to other rows.
-		t.rival = moved(t.Best, 1, twin.correction(lowest.residuals, 2))
+		// The model's own outputs have no noise to overfit, so the way back to them can be solved for closely.
+		t.proposal = twin.correction(s.strays(t.original, lowest.outputs), 12)
+		t.rival = moved(t.Best, 1, twin.correction(lowest.residuals, 3))
 		return lowest.energy, nil
 	}
 	return lowest.energy, t.probe(ctx, twin, lowest.energy)

@@ -50,22 +50,21 @@ func newSample(fit *work.Fit, first, count int) (*sample, error) {
 	return s, nil
 }
 
-// measure returns the energy of the program's outputs, for each active target, and replaces
-// them by half of its derivative against the logits, or of the default energy's if it has none.
-func (s *sample) measure(spec *work.Spec, outputs []Row) (float64, error) {
-	meter, total := energy.NewMeter(spec.Energy, &spec.Shape), 0.
-	smooth := energy.NewMeter(energy.Spec{Loss: energy.CrossEntropy}, &spec.Shape)
+// measure returns the energy of the program's outputs, for each active target. residuals holds half of
+// its derivative against the logits, or of the default energy's if it has none.
+func (s *sample) measure(spec *work.Spec, outputs []Row) (total float64, residuals []Row, err error) {
+	meter, smooth := energy.NewMeter(spec.Energy, &spec.Shape), energy.NewMeter(energy.Spec{Loss: energy.CrossEntropy}, &spec.Shape)
 	for i, row := range outputs {
 		for m, target := range s.targets[i] {
 			if energy.Active(target) && !finite(float64(row[m])) {
-				return 0, errors.New("one of its outputs is not a number")
+				return 0, nil, errors.New("one of its outputs is not a number")
 			}
 		}
-		unsquash(spec.Shape.Heads, row)
-		logits := row
-		if !spec.Energy.Loss.Sloped() {
-			logits = slices.Clone(row)
-			smooth.Pattern(row, s.targets[i])
+		logits := slices.Clone(row)
+		unsquash(spec.Shape.Heads, logits)
+		if residuals = append(residuals, logits); !spec.Energy.Loss.Sloped() {
+			logits = slices.Clone(logits)
+			smooth.Pattern(residuals[i], s.targets[i])
 		}
 		if e := meter.Pattern(logits, s.targets[i]); spec.Energy.Loss == energy.Worst {
 			total = max(total, float64(e)*s.mass)
@@ -73,7 +72,20 @@ func (s *sample) measure(spec *work.Spec, outputs []Row) (float64, error) {
 			total += float64(e * s.weights[i])
 		}
 	}
-	return total / s.mass, nil
+	return total / s.mass, residuals, nil
+}
+
+// strays returns how far the program's outputs are from a network's.
+func (s *sample) strays(net *mlp.Net, outputs []Row) (gaps []Row) {
+	runner, x := mlp.NewRunner(net), kernel.NewMatrix(1, net.Inputs)
+	for i, row := range outputs {
+		copy(x.Row(0), s.inputs[i])
+		gap := slices.Clone(runner.Logits(x).Row(0))
+		net.Heads.Squash(gap)
+		kernel.Mix(gap, 1, row, -1, gap)
+		gaps = append(gaps, gap)
+	}
+	return gaps
 }
 
 // unsquash turns outputs into logits that would give them.

@@ -90,7 +90,7 @@ func (t *twin) curve(change []float32) []float32 {
 	moved := kernel.NewMatrix(t.outputs.Rows, t.outputs.Cols)
 	kernel.Transpose(moved, t.changes[len(t.shape.Hidden)])
 	// Where the twin is sure of a class, the black box may not be, so no logit counts for nothing.
-	const doubt = 0.1
+	const doubt = 0.03
 	bent := make([]float32, moved.Cols)
 	for i := 0; i < moved.Rows && !t.shape.Heads.AllLinear(); i++ {
 		copy(bent, moved.Row(i))
