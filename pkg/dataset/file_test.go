@@ -34,7 +34,7 @@ func archiveText(arrays ...array) string {
 	w := npy.NewArchiveWriter(&file)
 	for _, a := range arrays {
 		member, _ := w.Add(a.name, a.shape...)
-		member.Write(a.values)
+		_ = member.Write(a.values)
 	}
 	w.Close()
 	return file.String()

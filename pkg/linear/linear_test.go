@@ -36,13 +36,13 @@ func fit(t *testing.T, set *dataset.Set, heads ...mlp.Head) (*Model, dataset.Mat
 }
 
 func TestEachOutputIsFittedToItsOwnRows(t *testing.T) {
-	const rows, inputs, outputs, side = 700, 4, 15, 5
+	const rows, inputs, outputs, side = 700, 4, 60, 5
 	set, random := randomSet(rows, inputs, outputs)
 	for i := range rows {
 		x, floor := set.X.Row(i), 1+random.IntN(side)
 		for j := range outputs {
-			set.Y.Row(i)[j] = 1000 + float32(j)*x[2] + x[3]*x[0] + float32(random.NormFloat64())
-			if j%side >= floor || j == 0 && i%7 == 0 {
+			set.Y.Row(i)[j] = 1000 + float32(j%15)*x[2] + x[3]*x[0] + float32(random.NormFloat64())
+			if j%side >= floor || j%37 == 0 && i%7 == 0 {
 				set.Y.Row(i)[j] = nan
 			}
 		}

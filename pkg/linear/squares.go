@@ -108,7 +108,12 @@ func bestLag(rows [][]bool) int {
 
 func (s *leastSquares) addChanges(x []float32, active []bool) {
 	outer, lag := s.outer[:0], s.lag
-	for j, on := range active {
+	for j := 0; j < len(active); j++ {
+		const stride = 16
+		for j >= lag && j+stride < len(active) && [stride]bool(active[j:]) == [stride]bool(active[j-lag:]) {
+			j += stride
+		}
+		on := active[j]
 		if other := neighbour(j, lag); on == (other < 0 || active[other]) {
 			continue
 		}

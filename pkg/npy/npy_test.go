@@ -103,7 +103,7 @@ func TestWriterMatchesNumPy(t *testing.T) {
 	defer f.Close()
 	w := NewWriter(f, 6)
 	for piece := range slices.Chunk(ramp(-5), 5) {
-		w.Write(piece)
+		_ = w.Write(piece)
 	}
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
@@ -117,7 +117,7 @@ func TestArchiveRoundTripAndChecksum(t *testing.T) {
 	var file bytes.Buffer
 	w := NewArchiveWriter(&file)
 	array, _ := w.Add("y", 4, 3, 2)
-	array.Write(ramp(1))
+	_ = array.Write(ramp(1))
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -133,7 +133,7 @@ func TestArchiveRoundTripAndChecksum(t *testing.T) {
 func TestUnfilledArrayIsAnError(t *testing.T) {
 	w := NewArchiveWriter(io.Discard)
 	array, _ := w.Add("x", 25)
-	array.Write(ramp(0))
+	_ = array.Write(ramp(0))
 	if w.Close() == nil {
 		t.Error("24 numbers filled an array of 25")
 	}

@@ -61,10 +61,10 @@ func (c *parquetColumn) convertValues(reader parquet.ValueReader) error {
 			}
 			c.texts, c.numbers = append(c.texts, text), append(c.numbers, number)
 		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		} else if err != nil || n == 0 {
+		if errors.Is(err, io.EOF) {
 			return nil
+		} else if err != nil || n == 0 {
+			return err
 		}
 	}
 }

@@ -52,7 +52,7 @@ func renderText(text string, options Options) (string, error) {
 func gzipped(text string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
-	w.Write([]byte(text))
+	_, _ = w.Write([]byte(text))
 	w.Close()
 	return b.String()
 }
@@ -234,7 +234,7 @@ func TestWrittenTextStaysTextAndReadsBack(t *testing.T) {
 	c.EndRow()
 	c.Row("")
 	var out strings.Builder
-	c.WriteTo(&out)
+	_, _ = c.WriteTo(&out)
 	if want := "'=1+1,'@SUM(A1),'-ve,+,-5,\"a,b\",\"a;b\",\"say \"\"hi\"\"\",\"two\nlines\",'quoted'\n0.1,,1e-07,3000000\n\"\"\n"; out.String() != want {
 		t.Fatalf("%q", out.String())
 	}
