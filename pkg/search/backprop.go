@@ -89,8 +89,14 @@ func (p *perPattern) Ask(task *work.Task) {
 	kernel.Scale(task.Params, p.pace(max(float64(p.progress[0]), 0.01)), p.steps)
 }
 
-func (p *perPattern) Tell(_ *work.Task, sums work.Sums, progress float64) {
+func (p *perPattern) Tell(task *work.Task, sums work.Sums, progress float64) {
 	copy(p.weights, sums.Body())
+	// The penalty's steps are taken together, after the patterns'.
+	kept := 1 / (1 + float32(task.Params[0]*p.Tuning.L2*sums.Patterns()))
+	for l := range p.Spec.Shape.Layers() {
+		w := withoutBiases(&p.Spec.Shape, p.weights, l)
+		kernel.Scale(w, kept, w)
+	}
 	p.progress[0] = float32(progress)
 }
 

@@ -43,7 +43,7 @@ func (p *Problem) goOnFrom(from *model.Model) error {
 		p.adopt(from)
 		return nil
 	}
-	p.starts, b.Inputs, b.Outputs, b.Active = from.Nets, from.Inputs, from.Outputs, cmp.Or(b.Active, from.Active)
+	p.starts, b.Inputs, b.Outputs = from.Nets, from.Inputs, from.Outputs
 	for i := range b.Lowest {
 		b.Lowest[i], b.Highest[i] = min(b.Lowest[i], from.Lowest[i]), max(b.Highest[i], from.Highest[i])
 	}

@@ -35,6 +35,9 @@ func Prepare(data dataset.Source, options Options) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.Active == nil && options.From != nil {
+		options.Active = options.From.Active
+	}
 	if rule := options.Active; rule != nil {
 		if err := rule.Check(dataset.Width(data.Schema().Inputs), dataset.Width(data.Schema().Targets)); err != nil {
 			return nil, badinput.Mark(err)

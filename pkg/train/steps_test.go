@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"example.com/sounder/pkg/active"
@@ -67,5 +68,23 @@ func TestBackpropLearnsWhateverThePadding(t *testing.T) {
 				t.Errorf("%+v, AMSE %v: the RMS is %v", steps, amse, misses)
 			}
 		}
+	}
+}
+
+func TestGoingOnFromAModelKeepsIgnoringItsPadding(t *testing.T) {
+	first, err := Train(t.Context(), countedCurves(64, 0), Options{Hidden: []int{8}, Rounds: 20, Active: active.Count(0, 4)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var weights [][]float32
+	for _, padding := range []float32{0, 1e6} {
+		m, err := Train(t.Context(), countedCurves(64, padding), Options{From: first, Rounds: 20})
+		if err != nil || m.Active == nil {
+			t.Fatalf("the rule is lost, or %v", err)
+		}
+		weights = append(weights, m.Nets[0].Weights)
+	}
+	if !slices.Equal(weights[0], weights[1]) {
+		t.Error("the padding changed the model")
 	}
 }
