@@ -25,7 +25,9 @@ func newTrainCommand() *cobra.Command {
 		Use:   "train DATA --out RUN",
 		Short: "Train a network on a table or a NumPy archive",
 		Example: `  sounder train train.npz --test test.npz --out run
-  sounder train wing.csv --target lift,drag --jitter 'angle=0.5' --out run`,
+  sounder train wing.csv --target lift,drag --jitter 'angle=0.5' --out run
+  sounder train wing.csv --folds 5 --group airfoil --out run
+  sounder train more.csv --from run --out run2`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := compute.validate(); err != nil {
@@ -77,6 +79,7 @@ func newTrainCommand() *cobra.Command {
 	cmd.Flags().StringVar(&from, "from", "", "go on training the model of a `RUN`, which is left as it is")
 	cmd.Flags().BoolVar(&again, "resume", false, "if this same command has already begun RUN, go on with it (for jobs that get restarted)")
 	data.register(cmd)
+	method.registerHolding(cmd, &data)
 	method.register(cmd)
 	compute.register(cmd)
 	compute.objective = registerObjective(cmd, "tune the model of --from through `CMD`, a device or program that runs each candidate")

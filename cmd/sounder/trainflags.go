@@ -42,10 +42,19 @@ func (m *methodFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&o.Scale, "scale", 1, "make each round `N` times larger, to keep more cores busy")
 }
 
+// registerHolding adds the flags that only train has, as it alone holds rows out.
+func (m *methodFlags) registerHolding(cmd *cobra.Command, data *dataFlags) {
+	o, flags := &m.chosen, cmd.Flags()
+	flags.IntVar(&o.Folds, "folds", 0, "also cross-validate, in `N` folds")
+	flags.StringVar(&data.chosen.Group, "group", "", "hold out rows together when they have the same value in column `COL`")
+	flags.IntVar(&o.Committee, "committee", 0, "average `N` networks (default: chosen from the data, or 1 with --hidden)")
+	flags.BoolVar(&o.KeepWild, "keep-wild", false, "train even on targets that lie far from the rest for no reason that the inputs give")
+}
+
 // options returns the choices for data with these inputs.
 func (m *methodFlags) options(cmd *cobra.Command, inputs []dataset.Column) (train.Options, error) {
 	o := m.chosen
-	for name, zero := range map[string]bool{"rounds": o.Rounds == 0, "time": o.Time == 0, "scale": o.Scale == 0,
+	for name, zero := range map[string]bool{"rounds": o.Rounds == 0, "time": o.Time == 0, "scale": o.Scale == 0, "folds": o.Folds == 0, "committee": o.Committee == 0,
 		"bits": o.Bits == 0, "weight-bits": o.Arithmetic.WeightBits == 0, "activation-bits": o.Arithmetic.ActivationBits == 0} {
 		if zero && cmd.Flags().Changed(name) {
 			return o, badinput.Errorf("--%s must be above zero", name)

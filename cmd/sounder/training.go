@@ -15,6 +15,7 @@ import (
 	"example.com/sounder/pkg/objective"
 	"example.com/sounder/pkg/rundir"
 	"example.com/sounder/pkg/score"
+	"example.com/sounder/pkg/table"
 	"example.com/sounder/pkg/train"
 )
 
@@ -84,12 +85,14 @@ func (t *training) finish(cmd *cobra.Command, run *rundir.Run, compute *computeF
 	case t.tally != nil:
 		return printResult(cmd, tuned{rundir.ModelPath(run.Path), layerSizes(&result.Model.Nets[0].Shape), result.Rounds, result.Elapsed.Seconds(), result.Stalled, t.tally})
 	}
+	printWarnings(cmd, t.path, result.Warnings)
 	if result.Stalled {
 		printWarnings(cmd, t.path, []string{"training is not improving: the inputs may say little about the targets, " +
 			"or it needs more --rounds or another --method"})
 	}
 	summary := trained{Model: rundir.ModelPath(run.Path), Network: layerSizes(&result.Model.Nets[0].Shape), Networks: len(result.Model.Nets),
-		Rounds: result.Rounds, Seconds: result.Elapsed.Seconds(), Stalled: result.Stalled}
+		Rounds: result.Rounds, Seconds: result.Elapsed.Seconds(), Stalled: result.Stalled,
+		Restraints: result.Model.Restraints, HeldRows: result.HeldRows, Folds: result.Folds}
 	if summary.Train, err = score.Of(result.Model, t.data); err == nil && t.test != nil {
 		summary.Test, err = score.Of(result.Model, t.test)
 	}
@@ -100,24 +103,38 @@ func (t *training) finish(cmd *cobra.Command, run *rundir.Run, compute *computeF
 }
 
 type trained struct {
-	Model    string        `json:"model"`
-	Network  string        `json:"network"`
-	Networks int           `json:"networks"`
-	Rounds   int           `json:"rounds"`
-	Seconds  float64       `json:"seconds"`
-	Stalled  bool          `json:"stalled"`
-	Train    *score.Scores `json:"train"`
-	Test     *score.Scores `json:"test,omitempty"`
+	Model      string        `json:"model"`
+	Network    string        `json:"network"`
+	Networks   int           `json:"networks"`
+	Rounds     int           `json:"rounds"`
+	Seconds    float64       `json:"seconds"`
+	Stalled    bool          `json:"stalled"`
+	Restraints []string      `json:"restraints,omitempty"`
+	HeldRows   int           `json:"held_rows,omitempty"`
+	Folds      *score.Scores `json:"folds,omitempty"`
+	Train      *score.Scores `json:"train"`
+	Test       *score.Scores `json:"test,omitempty"`
 }
 
 func (t trained) writeText(w io.Writer) {
 	fmt.Fprintf(w, "Trained %s in %d rounds and %.2f s, and saved %s\n", t.Network, t.Rounds, t.Seconds, t.Model)
-	if t.Test == nil {
-		writeScores(w, "Training rows", t.Train)
-		return
+	if t.HeldRows > 0 {
+		fmt.Fprintf(w, "Trials on %s chose %s (%s), then fitted to all rows\n",
+			table.Count(t.HeldRows, "held-out row"), table.Count(t.Networks, "network"), strings.Join(t.Restraints, ", "))
 	}
-	writeHeadline(w, "Training rows", t.Train)
-	writeScores(w, "Test rows", t.Test)
+	switch {
+	case t.Test != nil:
+		writeHeadline(w, "Training rows", t.Train)
+		if t.Folds != nil {
+			writeHeadline(w, "Cross-validation", t.Folds)
+		}
+		writeScores(w, "Test rows", t.Test)
+	case t.Folds != nil:
+		writeHeadline(w, "Training rows", t.Train)
+		writeScores(w, "Cross-validation", t.Folds)
+	default:
+		writeScores(w, "Training rows", t.Train)
+	}
 }
 
 func layerSizes(shape *mlp.Shape) string {

@@ -22,6 +22,8 @@ type Model struct {
 	// Nets have the same inputs and heads. Their logits are averaged.
 	Nets    []*mlp.Net `json:"nets"`
 	Outputs Scaling    `json:"output_scaling"`
+	// Restraints, if set, names how each network was kept from overfitting, so that more training can do the same.
+	Restraints []string `json:"restraints,omitempty"`
 	// Seen counts the training rows in which each output was active. One never seen is predicted as NaN.
 	Seen []int `json:"seen"`
 	// Active, if set, says from the inputs which outputs exist.

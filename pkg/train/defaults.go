@@ -5,6 +5,7 @@ import (
 
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/mlp"
+	"example.com/sounder/pkg/search"
 	"example.com/sounder/pkg/shard"
 	"example.com/sounder/pkg/work"
 )
@@ -15,7 +16,9 @@ const laneBlocks = 4
 func (p *Problem) shape() mlp.Shape {
 	schema := p.Data.Schema()
 	shape := mlp.Shape{Inputs: dataset.Width(schema.Inputs), Hidden: p.Options.Hidden, Activation: p.Options.Activation, Heads: heads(schema)}
-	if shape.Hidden == nil {
+	if shape.Hidden == nil && p.isTable() {
+		shape.Hidden = p.tableHidden()
+	} else if shape.Hidden == nil {
 		shape.Hidden = wideHidden(p.Options.Effort)
 	}
 	return shape
@@ -25,11 +28,19 @@ func (p *Problem) shape() mlp.Shape {
 func (p *Problem) Job(name string, blocks shard.Set) *Job {
 	o := p.Options
 	lanes, rounds, tuning := wideSchedule(o.Effort, o.Scale)
+	forTable := p.isTable() && o.Method == search.Guided
+	if forTable {
+		lanes, rounds, tuning = p.tableSchedule()
+	}
 	job := &Job{Name: name, Fit: work.Fit{Spec: p.spec, Train: blocks}, Method: o.Method, Tuning: tuning,
 		Blocks: laneBlocks, Checks: min(max(rounds/150, 3), 10), Overlap: o.Scale > 1}
 	job.Lanes = 1 << (bits.Len(uint(min(lanes, max(blocks.Len()/laneBlocks, 1), work.MaxLanes))) - 1)
 	if job.Rounds, job.Time = o.Rounds, o.Time; o.Rounds == 0 && o.Time == 0 {
 		job.Rounds = rounds
+	}
+	if forTable {
+		job.Blocks = lanes * laneBlocks / job.Lanes
+		p.restrain(job, p.untried())
 	}
 	setProbes(job)
 	p.setClassic(job)

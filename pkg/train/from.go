@@ -2,16 +2,15 @@ package train
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
+	"example.com/sounder/pkg/search"
 	"example.com/sounder/pkg/shard"
 	"example.com/sounder/pkg/table"
 )
@@ -23,6 +22,9 @@ func (o *Options) inherit() error {
 	}
 	if err := o.From.Validate(); err != nil {
 		return badinput.Errorf("--from: %w", err)
+	}
+	if o.Committee > len(o.From.Nets) {
+		return badinput.Errorf("--from: the model has %s, fewer than --committee", table.Count(len(o.From.Nets), "network"))
 	}
 	net := o.From.Nets[0]
 	if o.Hidden != nil && !slices.Equal(o.Hidden, net.Hidden) || cmp.Or(o.Activation, net.Activation) != net.Activation {
@@ -43,7 +45,13 @@ func (p *Problem) goOnFrom(from *model.Model) error {
 		p.adopt(from)
 		return nil
 	}
-	p.starts, b.Inputs, b.Outputs = from.Nets, from.Inputs, from.Outputs
+	members := cmp.Or(p.Options.Committee, len(from.Nets))
+	if p.Options.Arithmetic != (mlp.Arithmetic{}) {
+		members = cmp.Or(p.Options.Committee, 1)
+	}
+	p.starts, b.Restraints = from.Nets[:members], from.Restraints[:min(members, len(from.Restraints))]
+	b.Inputs, b.Outputs = from.Inputs, from.Outputs
+	b.Inputs.Warps = slices.DeleteFunc(slices.Clone(b.Inputs.Warps), func(w model.Warp) bool { return isJittered(b, w.Column) })
 	for i := range b.Lowest {
 		b.Lowest[i], b.Highest[i] = min(b.Lowest[i], from.Lowest[i]), max(b.Highest[i], from.Highest[i])
 	}
@@ -107,14 +115,13 @@ func (p *Problem) adopt(from *model.Model) {
 	p.starts = []*mlp.Net{net}
 }
 
-// continuations returns a job for each network that training goes on from. They share any --time.
-func (p *Problem) continuations(blocks shard.Set) []*Job {
-	jobs := make([]*Job, len(p.starts))
-	for i, net := range p.starts {
-		job := p.Onward(net, p.Options.Arithmetic, blocks)
-		job.Name, job.Seed = fmt.Sprintf("final %d", i+1), job.Seed.At(i)
-		job.Time /= time.Duration(len(jobs))
-		jobs[i] = job
+// continuation goes on from one of the earlier model's networks, restrained as that was.
+func (p *Problem) continuation(member int, blocks shard.Set) *Job {
+	job, names := p.Onward(p.starts[member], p.Options.Arithmetic, blocks), p.Blank.Restraints
+	for _, r := range restraints {
+		if member < len(names) && r.name == names[member] && job.Method == search.Guided && p.isTable() {
+			p.restrain(job, restraint{l2: r.l2, decay: r.decay, shrink: r.shrink})
+		}
 	}
-	return jobs
+	return job
 }

@@ -107,4 +107,4 @@ func distance(a, b *mlp.Net, blocks shard.Set) float64 {
 }
 
 // Sequel returns the job that goes on from the first network of Options.From.
-func (p *Problem) Sequel(blocks shard.Set) *Job { return p.continuations(blocks)[0] }
+func (p *Problem) Sequel(blocks shard.Set) *Job { return p.continuation(0, blocks) }

@@ -9,9 +9,6 @@ import (
 // wideOutputs is the number of outputs from which the read-out is most of a network.
 const wideOutputs = 32
 
-// isWide reports whether there are so many outputs that each row says a great deal.
-func (p *Problem) isWide() bool { return len(p.Blank.Seen) >= wideOutputs }
-
 func wideHidden(effort Effort) []int {
 	if effort == Best {
 		return []int{64, 64, 64, 64}

@@ -26,8 +26,12 @@ const (
 // Efforts lists every effort.
 var Efforts = []Effort{Quick, Normal, Best}
 
-// MaxScale bounds Options.Scale.
-const MaxScale = 512
+// Limits on the options of the same names.
+const (
+	MaxScale     = 512
+	MaxCommittee = 64
+	MaxFolds     = 1000
+)
 
 // Options are the user's choices. What is left at zero is chosen from the data.
 type Options struct {
@@ -58,6 +62,12 @@ type Options struct {
 	Time   time.Duration `json:"time,omitempty"`
 	// Scale makes each round this many times larger, to keep more cores busy.
 	Scale int `json:"scale,omitempty"`
+	// Committee is how many networks are averaged.
+	Committee int `json:"committee,omitempty"`
+	// Folds also trains that many models, each without one part of the rows, to score them on it.
+	Folds int `json:"folds,omitempty"`
+	// KeepWild trains even on targets that look like slips.
+	KeepWild bool `json:"keep_wild,omitempty"`
 }
 
 // complete fills in the defaults that do not depend on the data, and refuses what makes no sense.
@@ -74,6 +84,10 @@ func (o Options) complete() (Options, error) {
 		return o, badinput.Errorf("--rounds and --time cannot be negative")
 	case o.Scale < 1 || o.Scale > MaxScale:
 		return o, badinput.Errorf("--scale must be from 1 to %d", MaxScale)
+	case o.Committee < 0 || o.Committee > MaxCommittee:
+		return o, badinput.Errorf("--committee must be from 1 to %d", MaxCommittee)
+	case o.Folds < 0 || o.Folds == 1 || o.Folds > MaxFolds:
+		return o, badinput.Errorf("--folds must be from 2 to %d", MaxFolds)
 	case o.Jitter != "" && o.JitterCovariance != nil:
 		return o, badinput.Errorf("give --jitter or --jitter-cov, not both")
 	}

@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"example.com/sounder/pkg/badinput"
 	"example.com/sounder/pkg/dataset"
@@ -27,6 +26,12 @@ type Problem struct {
 	spec work.Spec
 	// starts holds the networks of Options.From, in Blank's units.
 	starts []*mlp.Net
+	// groups, if set, numbers the rows that must be held out together. skipped lists those that are not among Rows.
+	groups  []int32
+	skipped []int
+	tails   []tail
+	// straight is the scaling of the inputs if none were bent.
+	straight model.Scaling
 }
 
 // Prepare surveys the data and checks the options, so that bad input is refused before a run starts.
@@ -37,6 +42,10 @@ func Prepare(data dataset.Source, options Options) (*Problem, error) {
 	}
 	if options.Active == nil && options.From != nil {
 		options.Active = options.From.Active
+	}
+	var groups []int32
+	if g, ok := data.(grouped); ok {
+		groups = g.Groups()
 	}
 	if rule := options.Active; rule != nil {
 		if err := rule.Check(dataset.Width(data.Schema().Inputs), dataset.Width(data.Schema().Targets)); err != nil {
@@ -61,23 +70,27 @@ func Prepare(data dataset.Source, options Options) (*Problem, error) {
 	if p.Blank.Ties, err = tie.Find(data); err != nil {
 		return nil, err
 	}
+	p.groups, p.skipped, p.tails, p.straight = groups, survey.skipped, survey.tails(data.Schema()), standard(survey.inputs)
+	survey.warpInputs(p.Blank)
 	if options.From != nil {
 		if err := p.goOnFrom(options.From); err != nil {
 			return nil, err
 		}
 	}
-	p.straightenJittered()
 	p.spec = work.Spec{Shape: p.shape(), Energy: p.Blank.Energy, Seed: noise.Key(options.Seed), Lanes: 1}
 	p.spec.Energy.Jitter = p.Blank.Energy.Jitter.Scaled(p.Blank.Inputs.Gains())
 	p.spec.Shape.Arithmetic, p.spec.Energy.Units = options.Arithmetic, p.units()
+	if options.Folds > 0 && len(p.folds().sizes) < options.Folds {
+		return nil, badinput.Errorf("--folds %d needs as many rows, or groups, and the data has %d", options.Folds, len(p.folds().sizes))
+	}
 	return p, cmp.Or(p.spec.Validate(), options.Method.Handles(&p.spec))
 }
 
-// straightenJittered takes the warp off jittered inputs, as lanes add the same jitter to every row.
-func (p *Problem) straightenJittered() {
-	if jitter := p.Blank.Energy.Jitter; jitter != nil {
-		p.Blank.Inputs.Warps = slices.DeleteFunc(slices.Clone(p.Blank.Inputs.Warps), func(w model.Warp) bool { return jitter.Deviations[w.Column] > 0 })
-	}
+// twin returns a copy whose blank model's fields can be replaced.
+func (p *Problem) twin() *Problem {
+	twin, blank := *p, *p.Blank
+	twin.Blank = &blank
+	return &twin
 }
 
 // Blocks shuffles data into blocks, in the problem's standard units. rows is how many of its rows

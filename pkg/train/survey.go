@@ -8,6 +8,7 @@ import (
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
+	"example.com/sounder/pkg/noise"
 )
 
 // survey is what one pass over the training data finds.
@@ -15,7 +16,14 @@ type survey struct {
 	inputs, targets []summary
 	// rows have an active target.
 	rows int
+	// skipped lists the rest.
+	skipped []int
+	// x and y are an even sample of the rows of a table.
+	x, y dataset.Matrix
 }
+
+// sampleRows is about how many rows the shapes of the columns are judged on.
+const sampleRows = 1000
 
 // summary describes the values that are present in one encoded column.
 type summary struct {
@@ -26,15 +34,23 @@ type summary struct {
 
 func newSurvey(data dataset.Source) (*survey, error) {
 	s := &survey{inputs: summaries(data.Schema().Inputs), targets: summaries(data.Schema().Targets)}
+	s.x.Cols, s.y.Cols = len(s.inputs), len(s.targets)
+	random, sampled := noise.Key(0).Stream(), isTable(data.Schema())
 	err := data.Scan(func(x, y dataset.Matrix) error {
 		if x.Rows != y.Rows || x.Cols != len(s.inputs) || y.Cols != len(s.targets) {
 			return badinput.Errorf("the inputs are %d x %d and the targets %d x %d, which does not fit %d inputs and %d targets on each row",
 				x.Rows, x.Cols, y.Rows, y.Cols, len(s.inputs), len(s.targets))
 		}
 		for i := range x.Rows {
-			if summarise(s.targets, y.Row(i)) > 0 {
-				summarise(s.inputs, x.Row(i))
-				s.rows++
+			if summarise(s.targets, y.Row(i)) == 0 {
+				s.skipped = append(s.skipped, s.rows+len(s.skipped))
+				continue
+			}
+			summarise(s.inputs, x.Row(i))
+			s.rows++
+			if sampled && random.IntN(data.Len()) < sampleRows {
+				s.x.Rows, s.x.Data = s.x.Rows+1, append(s.x.Data, x.Row(i)...)
+				s.y.Rows, s.y.Data = s.y.Rows+1, append(s.y.Data, y.Row(i)...)
 			}
 		}
 		return nil

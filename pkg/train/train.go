@@ -5,19 +5,13 @@ package train
 import (
 	"context"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"example.com/sounder/pkg/dataset"
-	"example.com/sounder/pkg/linear"
 	"example.com/sounder/pkg/model"
-	"example.com/sounder/pkg/shard"
 	"example.com/sounder/pkg/work"
 )
-
-// spoolFrom is the size in bytes from which blocks are kept on disk.
-const spoolFrom = 400 << 20
 
 // Trainer says where training runs and what it reports to. None of it changes the model.
 type Trainer struct {
@@ -33,16 +27,6 @@ type Trainer struct {
 	SpoolDir string
 }
 
-// Result is a trained model, and how its training went.
-type Result struct {
-	Model *model.Model
-	// Rounds counts those of every fit. Elapsed is the training time.
-	Rounds  int
-	Elapsed time.Duration
-	// Stalled says that the search stopped improving early, or never began to.
-	Stalled bool
-}
-
 // Train makes a model on this machine's cores.
 func Train(ctx context.Context, data dataset.Source, options Options) (*model.Model, error) {
 	problem, err := Prepare(data, options)
@@ -56,41 +40,6 @@ func Train(ctx context.Context, data dataset.Source, options Options) (*model.Mo
 		return nil, err
 	}
 	return result.Model, nil
-}
-
-// Solve makes a model for a prepared problem.
-func (t *Trainer) Solve(ctx context.Context, p *Problem) (*Result, error) {
-	var spool *shard.Spool
-	var err error
-	if 4*p.Rows*p.spec.Layout().Len()/shard.Rows >= spoolFrom {
-		if spool, err = shard.NewSpool(t.SpoolDir); err != nil {
-			return nil, err
-		}
-		defer spool.Close()
-	}
-	blocks, err := p.Blocks(ctx, p.Data, p.Rows, spool)
-	if err != nil {
-		return nil, err
-	}
-	jobs := []*Job{p.Job("final", blocks)}
-	if p.starts != nil {
-		jobs = p.continuations(blocks)
-	}
-	outcomes, err := t.FitAll(ctx, jobs)
-	if err != nil {
-		return nil, err
-	}
-	trained := *p.Blank
-	if trained.Baseline, err = linear.Fit(p.Data, p.spec.Shape.Heads); err != nil {
-		return nil, err
-	}
-	result := &Result{Model: &trained, Stalled: p.starts == nil}
-	for i, outcome := range outcomes {
-		trained.Nets = append(trained.Nets, outcome.Net(jobs[i]))
-		result.Rounds, result.Elapsed = result.Rounds+outcome.Rounds, result.Elapsed+outcome.Elapsed
-		result.Stalled = result.Stalled && outcome.Stalled
-	}
-	return result, nil
 }
 
 // FitAll runs jobs side by side, as far as there are cores for them. The outcomes are those of Fit.
