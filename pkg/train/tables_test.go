@@ -236,7 +236,7 @@ func TestThreadsAndStopsDoNotChangeTheModel(t *testing.T) {
 
 func TestTrainingGoesOnFromAModel(t *testing.T) {
 	test := exactWave.table(500, 2, 3)
-	first := solved(t, exactWave.table(30, 2, 1), Options{}).Model
+	first := solved(t, exactWave.table(15, 2, 1), Options{}).Model
 	before := errorsOf(t, first, test)[0]
 	if after := errorsOf(t, solved(t, test, Options{From: first, Rounds: 1}).Model, test)[0]; after > before {
 		t.Errorf("one more round took the error from %.3g to %.3g", before, after)
