@@ -134,6 +134,7 @@ func (t trained) writeText(w io.Writer) {
 		writeScores(w, "Cross-validation", t.Folds)
 	default:
 		writeScores(w, "Training rows", t.Train)
+		fmt.Fprintln(w, "\nThe model has seen these rows. For a fair score, add --folds 5 or --test.")
 	}
 }
 
