@@ -27,7 +27,7 @@ func (c *compass) next(t *twin, key noise.Key) []float32 {
 	key.Fill(direction)
 	direction = t.likely(direction)
 	// Each turn of the power method leans it further toward what matters.
-	const turns = 2
+	const turns = 3
 	for turn := 0; ; turn++ {
 		curved := t.curve(direction)
 		whole := dot(direction, curved)

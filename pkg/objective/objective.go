@@ -75,8 +75,10 @@ type tuning struct {
 	// size is the length of a probe.
 	reach, size float32
 	hasOutputs  bool
-	// idle counts the rounds since a worthwhile gain.
-	idle int
+	// careful says that lone probes have proved misleading.
+	careful bool
+	// idle counts the rounds since a worthwhile gain, and probed those that have probed.
+	idle, probed int
 	// next is the block that the next sample starts at. whole is the last one that had every row.
 	next  int
 	whole *sample
@@ -97,7 +99,7 @@ func (u *Tuner) Tune(ctx context.Context, p *train.Problem) (*Result, error) {
 	if job.Name, job.Rounds, job.Time = "tune", o.Rounds, o.Time; o.Rounds == 0 && o.Time == 0 {
 		job.Rounds = mostRounds[o.Effort]
 	}
-	t := &tuning{Outcome: train.Outcome{Best: job.Start}, job: job, box: &box{caller: u.Caller, spec: &job.Spec, failed: u.Failed}, reach: 1, size: 0.05}
+	t := &tuning{Outcome: train.Outcome{Best: job.Start}, job: job, box: &box{caller: u.Caller, spec: &job.Spec, failed: u.Failed}, reach: 1, size: 0.1}
 	t.original = &mlp.Net{Shape: job.Shape, Weights: job.Start}
 	t.original.Arithmetic = o.From.Nets[0].Arithmetic
 	if err := t.restore(u.Trainer.Checkpoints); err != nil {
@@ -112,6 +114,12 @@ func (u *Tuner) Tune(ctx context.Context, p *train.Problem) (*Result, error) {
 		return nil, err
 	}
 	t.hasOutputs, t.FirstEnergy, t.Energy = first.residuals != nil, first.energy, first.energy
+	if t.Rounds == 0 {
+		t.next = mostBlocks(&job.Fit)
+		if err := t.propose(ctx, reference, first); err != nil {
+			return nil, err
+		}
+	}
 	if err := u.run(ctx, t, o.Rounds == 0 && o.Time == 0); err != nil {
 		return nil, err
 	}

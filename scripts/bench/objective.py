@@ -13,6 +13,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import warnings
 
 import numpy as np
 
@@ -21,7 +22,7 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, str(ROOT / "examples"))
 import device  # noqa: E402
 
-SPREAD, SHARE, BUDGET = 0.2, 0.8, 6000
+SPREAD, SHARE, BUDGET = 0.2, 0.8, 3000
 SIGMAS = [0.003, 0.01, 0.03, 0.1, 0.3]
 MEASURES = {"MSE": lambda e: e, "RMS": np.sqrt}
 
@@ -65,7 +66,8 @@ def needed(errors, targets):
 
 
 def separable_cma(rows, chip, sigma):
-    import cma
+    with warnings.catch_warnings(action="ignore"):
+        import cma  # slow, and the chip does not need it
 
     parts = [np.vstack([layer["weights"], layer["biases"]]) for layer in rows["layers"]]
     cuts = np.cumsum([part.size for part in parts])[:-1]
