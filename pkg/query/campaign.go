@@ -41,13 +41,14 @@ func New(plan Plan, given *dataset.Set) (*Campaign, error) {
 			return nil, err
 		}
 		rows = givenRecords(given)
+		plan.Classify = (&Ledger{Outputs: rows[0].Outputs}).Classifies()
 	}
 	plan = plan.complete(len(rows) / 2)
 	c := &Campaign{Ledger: new(Ledger), first: append([]record{{Plan: &plan}}, rows...)}
 	if err := c.note(c.first...); err != nil {
 		return nil, err
 	}
-	if plan.Strategy == Paper && !plan.Classify && !c.Classifies() {
+	if plan.Strategy == Paper && !plan.Classify {
 		return nil, badinput.Errorf("--strategy paper asks on the boundary between classes, so it needs --classify")
 	}
 	return c, nil

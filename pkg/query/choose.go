@@ -6,11 +6,18 @@ import (
 	"slices"
 
 	"example.com/sounder/pkg/dataset"
-	"example.com/sounder/pkg/energy"
-	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/invert"
 	"example.com/sounder/pkg/model"
 	"example.com/sounder/pkg/noise"
+)
+
+const (
+	// exploration is the share of a round that goes to the emptiest places, whatever the model says.
+	exploration = 0.15
+	// Each question is the best of this many on the members' boundaries, or of this many at random for numbers.
+	boundaryCandidates, randomCandidates = 12, 40
+	// maxCandidates bounds the cost of choosing a large round.
+	maxCandidates = 8192
 )
 
 // chooser picks one round's questions.
@@ -32,7 +39,7 @@ func (c *Campaign) choose(ctx context.Context, round, count int) ([]record, erro
 		err = ch.triplets(ctx, m, count)
 	default:
 		// Rounding at random keeps the share of exploration in the smallest rounds too.
-		err = ch.exploit(ctx, m, count-int(float64(tune("explore", 0.15)*float64(count))+ch.random.Float64()))
+		err = ch.exploit(ctx, m, count-int(float64(exploration*float64(count))+ch.random.Float64()))
 	}
 	for len(ch.picks) < count {
 		if c.Plan.Strategy == Boundary {
@@ -76,46 +83,30 @@ func (ch *chooser) exploit(ctx context.Context, m *model.Model, count int) error
 		share = count * min(len(classes), 1) / 2
 	}
 	if len(classes) > 0 && share > 0 {
-		var points [][]float64
+		var candidates []candidate
 		for i, member := range members(m) {
 			target := classes[ch.random.IntN(len(classes))]
-			found, err := ch.boundary(ctx, member, target, max(int(tune("cands", 12))*share/len(m.Nets), 8), i)
+			found, err := ch.boundary(ctx, member, target, max(candidatesFor(share, boundaryCandidates)/len(m.Nets), 8), i)
 			if err != nil {
 				return err
 			}
-			points = append(points, found...)
+			for _, x := range found {
+				candidates = append(candidates, candidate{x: x, worth: 1})
+			}
 		}
-		ch.spread(weigh(m, points, tune("bpow", 0)), share, OnBoundary)
-		ch.scatter(m.Energy.Jitter)
+		ch.spread(candidates, share, OnBoundary)
 	}
 	if numbers {
-		points := make([][]float64, max(int(tune("pool", 40))*count, 256))
+		points := make([][]float64, max(candidatesFor(count, randomCandidates), 256))
 		for i := range points {
 			points[i] = ch.draw(&ch.random)
 		}
-		ch.spread(weigh(m, points, tune("npow", 1)), count-len(ch.picks), Disagreement)
+		ch.spread(weigh(m, points), count-len(ch.picks), Disagreement)
 	}
 	return nil
 }
 
-// scatter moves each question by a draw of the jitter. That term of the energy is greatest where a
-// boundary runs through a row, so a line of rows exactly on the boundary would push it away.
-func (ch *chooser) scatter(jitter *energy.Jitter) {
-	if jitter == nil {
-		return
-	}
-	directions := jitter.Directions()
-	for i, pick := range ch.picks {
-		x := slices.Clone(pick.X)
-		for k := range directions.Rows {
-			size := ch.random.Normal() * tune("scat", 0)
-			for j, v := range directions.Row(k) {
-				x[j] += float64(size * float64(v))
-			}
-		}
-		ch.picks[i].X = ch.tidy(x)
-	}
-}
+func candidatesFor(count, each int) int { return max(min(each*count, maxCandidates), 2*count) }
 
 // kinds returns the targets that have a boundary, and whether any is a number.
 func kinds(m *model.Model) (classes []int, numbers bool) {
@@ -157,7 +148,7 @@ func (ch *chooser) boundary(ctx context.Context, m *model.Model, target, count, 
 }
 
 // weigh values each point by the variance of the members' outputs there, in standard units.
-func weigh(m *model.Model, points [][]float64, power float64) []candidate {
+func weigh(m *model.Model, points [][]float64) []candidate {
 	x, gains := dataset.NewMatrix(len(points), len(m.Lowest)), m.Outputs.Gains()
 	candidates := make([]candidate, len(points))
 	for i, point := range points {
@@ -174,9 +165,6 @@ func weigh(m *model.Model, points [][]float64, power float64) []candidate {
 				}
 			}
 		}
-	}
-	for i := range candidates {
-		candidates[i].worth = kernel.Pow(candidates[i].worth, power)
 	}
 	return candidates
 }

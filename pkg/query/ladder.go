@@ -2,9 +2,7 @@ package query
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"example.com/sounder/pkg/internal/kernel"
@@ -17,19 +15,21 @@ const (
 	// readoutPenalty is the most that the read-out pays. A strong penalty on the hidden weights alone
 	// makes a boundary smooth without making it vague.
 	readoutPenalty = 0.02
+	// reluctance is the share of the loss that each weaker rung must save on classes.
+	reluctance = 0.04
 )
 
 func (l *lesson) penalty(rung int) float64 {
 	if l.plan.Penalty != nil {
 		return *l.plan.Penalty
 	}
-	return tune("top", topPenalty) * kernel.Pow(3, -float64(rung))
+	return topPenalty * kernel.Pow(3, -float64(rung))
 }
 
 // home is the rung to begin at, weak enough to follow the answers closely.
 func (l *lesson) home() int {
 	if l.classifies() {
-		return int(tune("home", 4))
+		return 4
 	}
 	return 6
 }
@@ -50,17 +50,11 @@ func (l *lesson) rivals(rung int) []int {
 // bestRung has the least held-out loss, but never gives up a boundary for it, as there would be nowhere to ask.
 // For classes a weaker penalty must earn its place: the loss rewards confidence as well as a well-placed boundary.
 func bestRung(verdicts map[int]verdict) int {
-	if os.Getenv("Qdebug") != "" {
-		for _, r := range slices.Sorted(maps.Keys(verdicts)) {
-			fmt.Printf("%d=%.2f+%.2f ", r, verdicts[r].atRandom.loss, verdicts[r].atChosen.loss)
-		}
-		fmt.Println()
-	}
 	cost := func(rung int) float64 {
 		v := verdicts[rung]
 		loss := v.atRandom.loss + v.atChosen.loss
 		if v.atRandom.classes+v.atChosen.classes > 0 {
-			loss *= kernel.Pow(1+tune("lean", 0.04), float64(rung))
+			loss *= kernel.Pow(1+reluctance, float64(rung))
 		}
 		if v.flat {
 			loss += 1e9 * float64(lastRung+1-rung)

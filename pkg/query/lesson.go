@@ -3,9 +3,7 @@ package query
 import (
 	"context"
 	"math"
-	"os"
 	"slices"
-	"strconv"
 
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/internal/kernel"
@@ -15,13 +13,6 @@ import (
 	"example.com/sounder/pkg/shard"
 	"example.com/sounder/pkg/train"
 )
-
-func tune(name string, value float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv("Q"+name), 64); err == nil {
-		return v
-	}
-	return value
-}
 
 // batchBlocks is the most blocks in a round. Up to there, every round sees every answer.
 const batchBlocks = 32
@@ -64,10 +55,8 @@ func newLesson(ledger *Ledger, data *dataset.Set, earlier *model.Model) (*lesson
 	b := l.Blank
 	b.Inputs.Warps, b.Ties = nil, nil
 	for j, in := range plan.Inputs {
-		if in.Low < in.High {
-			b.Inputs.Centre[j], b.Inputs.Spread[j] = float32((in.Low+in.High)/2), float32((in.High-in.Low)/math.Sqrt(12))
-		}
-		b.Lowest[j], b.Highest[j] = min(b.Lowest[j], float32(in.Low)), max(b.Highest[j], float32(in.High))
+		low, high := min(b.Lowest[j], float32(in.Low)), max(b.Highest[j], float32(in.High))
+		b.Lowest[j], b.Highest[j], b.Inputs.Centre[j], b.Inputs.Spread[j] = low, high, (low+high)/2, (high-low)/float32(math.Sqrt(12))
 	}
 	if l.continues = earlier != nil && stillSuits(earlier, b); l.continues {
 		b.Inputs, b.Outputs = earlier.Inputs, earlier.Outputs

@@ -146,7 +146,11 @@ func (p Plan) validate() error {
 		seen[in.Name] = true
 	}
 	// A fault in the training options must not wait to be found until answers have been paid for.
-	_, err := train.Prepare(&dataset.Set{Columns: &dataset.Schema{Inputs: p.columns(), Targets: []dataset.Column{{Name: "y"}}},
+	target := dataset.Column{Name: "y"}
+	if p.Classify {
+		target.Levels = []string{"0", "1"}
+	}
+	_, err := train.Prepare(&dataset.Set{Columns: &dataset.Schema{Inputs: p.columns(), Targets: []dataset.Column{target}},
 		X: dataset.NewMatrix(1, len(p.Inputs)), Y: dataset.NewMatrix(1, 1)}, p.Training)
 	return err
 }

@@ -144,8 +144,13 @@ func (s *sheet) match(row table.Row) (*Question, error) {
 			}
 		}
 		in := s.ledger.Plan.Inputs[j]
-		// A round number such as 100 may be exact, so the slack has a limit of its own.
+		// A round number such as 100 may be exact, so its slack is limited. Decimals that are written out, as in 0.00, speak for themselves.
 		slack[j] = min(lastDigit(x[j]), max((in.High-in.Low)/8, 1e-3*math.Abs(x[j])))
+		if col >= 0 {
+			if places := decimalPlaces.FindString(row.Text(col)); places != "" {
+				slack[j] = max(slack[j], math.Pow10(1-len(places)))
+			}
+		}
 		complete = complete && (x[j] == x[j] || in.Low == in.High)
 	}
 	differs := func(q *Question, share float64) int {
@@ -180,11 +185,14 @@ func (s *sheet) match(row table.Row) (*Question, error) {
 	return nil, s.Errorf(row.Line, -1, "no question of this campaign has these inputs")
 }
 
-var decimal = regexp.MustCompile(`^-?\d\.?(\d*)e(.+)$`)
+var (
+	decimalPlaces = regexp.MustCompile(`[.,]\d+$`)
+	scientific    = regexp.MustCompile(`^-?\d\.?(\d*)e(.+)$`)
+)
 
 // lastDigit is the place value of the last digit that a number needs, such as 0.01 for 1.25.
 func lastDigit(value float64) float64 {
-	parts := decimal.FindStringSubmatch(strconv.FormatFloat(value, 'e', -1, 64))
+	parts := scientific.FindStringSubmatch(strconv.FormatFloat(value, 'e', -1, 64))
 	if parts == nil || value == 0 {
 		return math.Inf(1)
 	}
