@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// program builds Sounder as the Dockerfile does.
+// program builds Sounder, and returns its path.
 var program = sync.OnceValue(func() string {
 	// Go's test cache knows only the files that a test has looked at.
 	for _, dir := range []string{"cmd", "coordinator", "internal", "pkg", "scripts", "worker"} {
@@ -44,7 +44,6 @@ var program = sync.OnceValue(func() string {
 	}
 	path := filepath.Join(scratch, "sounder")
 	build := exec.Command("go", "build", "-ldflags=-s", "-o", path, "../../cmd/sounder")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}

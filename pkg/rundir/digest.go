@@ -1,8 +1,8 @@
 package rundir
 
 import (
-	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -14,8 +14,8 @@ import (
 // moved or saved again has the same one.
 func Digest(data dataset.Source) (string, error) {
 	inputs, targets := xxhash.New(), xxhash.New()
-	if err := json.NewEncoder(inputs).Encode(data.Schema()); err != nil {
-		return "", err
+	for _, column := range slices.Concat(data.Schema().Inputs, data.Schema().Targets) {
+		fmt.Fprintf(inputs, "%q%q", column.Name, column.Levels)
 	}
 	err := data.Scan(func(x, y dataset.Matrix) error {
 		_, _ = inputs.Write(shard.Bytes(x.Data))

@@ -77,11 +77,21 @@ func (r *Run) Record(p train.Progress) {
 
 func (h *recorder) write(entry Entry) {
 	if h.file == nil && h.err == nil {
-		h.file, h.err = os.OpenFile(h.path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
+		h.file, h.err = os.OpenFile(h.path, os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o644)
+		// A crash may have left the last line unfinished.
+		if old, err := os.Stat(h.path); h.err == nil && err == nil && old.Size() > 0 && !endsLine(h.file, old.Size()) {
+			_, h.err = h.file.WriteString("\n")
+		}
 	}
 	if h.err == nil {
 		h.err = json.NewEncoder(h.file).Encode(entry)
 	}
+}
+
+func endsLine(file *os.File, size int64) bool {
+	var last [1]byte
+	_, err := file.ReadAt(last[:], size-1)
+	return err == nil && last[0] == '\n'
 }
 
 func (h *recorder) close() error {
