@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"text/tabwriter"
 	"time"
@@ -24,28 +26,46 @@ func newStatusCommand() *cobra.Command {
   sounder status run --watch`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			redraw := watch && !wantsJSON(cmd) && term.IsTerminal(int(os.Stdout.Fd()))
-			for {
-				report, err := readRunStatus(args[0])
-				if err != nil {
-					return err
-				}
-				if redraw {
-					fmt.Fprint(cmd.OutOrStdout(), "\x1b[H\x1b[2J")
-				}
-				if err := printResult(cmd, report); err != nil || !watch || report.State != rundir.Running {
-					return err
-				}
-				select {
-				case <-time.After(time.Second):
-				case <-cmd.Context().Done():
-					return nil
-				}
+			if watch {
+				return watchStatus(cmd, args[0])
 			}
+			status, err := readRunStatus(args[0])
+			if err != nil {
+				return err
+			}
+			return printResult(cmd, status)
 		},
 	}
 	cmd.Flags().BoolVar(&watch, "watch", false, "show it again every second, until the run ends")
 	return cmd
+}
+
+// watchStatus waits for a run that is not there yet, since its job may be in a queue.
+func watchStatus(cmd *cobra.Command, run string) error {
+	redraw := !wantsJSON(cmd) && term.IsTerminal(int(os.Stdout.Fd()))
+	for first := true; ; first = false {
+		status, err := readRunStatus(run)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && rundir.CheckFree(run) == nil:
+			if first {
+				newLogger(cmd).Info("waiting for " + run + " to appear")
+			}
+		case err != nil:
+			return err
+		default:
+			if redraw {
+				fmt.Fprint(cmd.OutOrStdout(), "\x1b[H\x1b[2J")
+			}
+			if err := printResult(cmd, status); err != nil || status.State != rundir.Running {
+				return err
+			}
+		}
+		select {
+		case <-time.After(time.Second):
+		case <-cmd.Context().Done():
+			return nil
+		}
+	}
 }
 
 type runStatus struct {
