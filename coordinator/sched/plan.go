@@ -12,6 +12,9 @@ const (
 	grains = 8
 	// worthwhile is the share of its time that a new plan must come under to replace a sound one.
 	worthwhile = 0.87
+	// convincing is how many checks in a row must find that, unless the plan is far out. A busy
+	// machine's speed wanders, and each move costs data and more spans.
+	convincing = 6
 )
 
 // share is a worker's part in a fit.
@@ -48,8 +51,10 @@ func (s *Scheduler) rebalance(f *fit) {
 			proposed = max(proposed, share.finish(share.lanes, len(f.plan)))
 		}
 	}
-	if proposed < worthwhile*present {
-		f.plan = place(f.plan, shares)
+	if proposed >= worthwhile*present {
+		f.doubts = 0
+	} else if f.doubts++; f.doubts >= convincing || proposed < present/2 {
+		f.plan, f.doubts = place(f.plan, shares), 0
 	}
 }
 

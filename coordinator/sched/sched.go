@@ -45,7 +45,9 @@ type fit struct {
 	// plan holds each lane's worker, or nil.
 	plan []*worker
 	// stale says that the workers have changed since the plan was made.
-	stale   bool
+	stale bool
+	// doubts counts the checks in a row that have found a better plan.
+	doubts  int
 	refused map[*worker]bool
 	tasks   []*task
 }

@@ -29,7 +29,7 @@ const (
 // ServerOptions tunes the coordinator's end. It hangs up on a worker that is dead for 15 s.
 func ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
-		grpc.MaxRecvMsgSize(messageBytes), grpc.ConnectionTimeout(20 * time.Second),
+		grpc.ForceServerCodecV2(codec{}), grpc.MaxRecvMsgSize(messageBytes), grpc.ConnectionTimeout(20 * time.Second),
 		grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes), grpc.WriteBufferSize(bufferBytes),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 5 * time.Second, Timeout: 10 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
@@ -39,7 +39,7 @@ func ServerOptions() []grpc.ServerOption {
 // DialOptions tunes the worker's end.
 func DialOptions() []grpc.DialOption {
 	return []grpc.DialOption{
-		grpc.WithNoProxy(), grpc.WithDisableRetry(),
+		grpc.WithNoProxy(), grpc.WithDisableRetry(), grpc.WithDefaultCallOptions(grpc.ForceCodecV2(codec{})),
 		grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(windowBytes), grpc.WithWriteBufferSize(bufferBytes),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 10 * time.Second}),
 	}

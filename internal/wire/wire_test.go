@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"google.golang.org/grpc/mem"
+	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
 	"example.com/sounder/pkg/mlp"
@@ -161,6 +163,28 @@ func FuzzUnpack(f *testing.F) {
 		var task work.Task
 		if UnpackTask(&task, &fit.Spec, &pb.Task{Fields: fields, EndWeight: uint32(fit.Shape.Len())}, payload) == nil {
 			_, _ = threads.Summer(fit).Sum(&task, 0, 1)
+		}
+	})
+}
+
+func FuzzCodecAgreesWithProtobuf(f *testing.F) {
+	for _, message := range []*pb.JoinRequest{{}, {Payload: []byte("piece")}, {Payload: []byte("sums"), Body: &pb.JoinRequest_Result{Result: &pb.Result{Fit: 3}}}} {
+		data, _ := proto.Marshal(message)
+		f.Add(data)
+		f.Add(append(data, data...))
+		f.Add(data[:len(data)/2])
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var got, want, again pb.JoinRequest
+		err := codec{}.Unmarshal(mem.BufferSlice{mem.SliceBuffer(data[:len(data)/2]), mem.SliceBuffer(data[len(data)/2:])}, &got)
+		if wantErr := proto.Unmarshal(data, &want); (err == nil) != (wantErr == nil) {
+			t.Fatalf("the error is %v, and protobuf's %v", err, wantErr)
+		} else if err != nil {
+			return
+		}
+		parts, err := codec{}.Marshal(&got)
+		if err != nil || proto.Unmarshal(parts.Materialize(), &again) != nil || !proto.Equal(&got, &want) || !proto.Equal(&again, &want) {
+			t.Fatalf("%v was read as %v and written as %v: %v", &want, &got, &again, err)
 		}
 	})
 }
