@@ -3,8 +3,10 @@
 package shard
 
 import (
-	"crypto/sha256"
+	"encoding/binary"
 	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
 
 	"example.com/sounder/pkg/internal/kernel"
 )
@@ -36,10 +38,14 @@ func (b Block) Masses() *kernel.PerColumn { return (*kernel.PerColumn)(b[len(b)-
 // ID names a block by its contents.
 type ID [16]byte
 
-// ID hashes the block.
-func (b Block) ID() ID {
-	sum := sha256.Sum256(Bytes(b))
-	return ID(sum[:len(ID{})])
+// ID hashes the block. It need only withstand accidents, and SHA-256 would take as long as sending the block.
+func (b Block) ID() (id ID) {
+	for half := range 2 {
+		hash := xxhash.NewWithSeed(uint64(half))
+		_, _ = hash.Write(Bytes(b))
+		binary.LittleEndian.PutUint64(id[8*half:], hash.Sum64())
+	}
+	return id
 }
 
 // Bytes views floats as their bytes, which are little-endian on every supported processor.

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-REPEATS = int(os.environ.get("REPEATS", 5))
+REPEATS = int(os.environ.get("REPEATS", 3))
 
 
 def build(package):
@@ -57,7 +57,7 @@ def workers():
     places = {"1 thread": "--threads 1", "2 threads": "--threads 2",
               "1 worker": "--workers 1 --threads 1", "2 workers": "--workers 2 --threads 1"}
     print("| training |", " | ".join(places), "| 2 workers over 1 | cost of gRPC, 1 | cost of gRPC, 2 |")
-    for options in ["--method guided --scale 16 --rounds 120", "--method classic --scale 8 --rounds 32"]:
+    for options in ["--method guided --scale 16 --rounds 300", "--method classic --scale 8 --rounds 80"]:
         seconds, models = {place: [] for place in places}, set()
         for _ in range(REPEATS):
             for place, flags in places.items():
