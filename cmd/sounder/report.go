@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -107,23 +109,17 @@ func readRun(path string) (run *report.Run, err error) {
 
 const trainingRows = "training rows"
 
-// addOwnData opens the files that a run was made from, and returns how to close them. One that is gone costs only its scores.
+// addOwnData opens the files that a run was made from, and returns how to close them. One that is lost costs only its scores.
 func addOwnData(cmd *cobra.Command, run *report.Run) (closeAll func()) {
 	var files []*dataset.File
 	for _, own := range []struct{ title, path string }{{"test rows", run.Settings.Test}, {trainingRows, run.Settings.Data}} {
 		if run.Model == nil || own.path == "" {
 			continue
 		}
-		// A pipe has nothing left to give, and would wait for ever.
-		if info, err := os.Stat(own.path); err != nil || !info.Mode().IsRegular() {
-			run.Notes = append(run.Notes, fmt.Sprintf("The %s are no longer to be found.", own.title))
-			printWarnings(cmd, own.path, []string{"the run's " + own.title + " are not there: name other data with --data"})
-			continue
-		}
-		file, err := dataset.Open(own.path, (&dataFlags{run.Settings.Reading}).optionsFor(run.Model.Schema))
+		file, err := reopen(run, own.path)
 		if err != nil {
-			run.Notes = append(run.Notes, fmt.Sprintf("The %s can no longer be read.", own.title))
-			printWarnings(cmd, own.path, []string{err.Error()})
+			run.Notes = append(run.Notes, fmt.Sprintf("The %s have gone or changed, and are left out.", own.title))
+			printWarnings(cmd, own.path, []string{fmt.Sprintf("the run's %s are left out: %v", own.title, err)})
 			continue
 		}
 		files, run.Data = append(files, file), append(run.Data, report.Data{Title: own.title, Source: file})
@@ -134,7 +130,9 @@ func addOwnData(cmd *cobra.Command, run *report.Run) (closeAll func()) {
 			run.Data = append(run.Data, report.Data{Title: trainingRows, Source: answers})
 		}
 	}
-	if len(run.Data) == 1 && run.Data[0].Title == trainingRows {
+	if run.Model != nil && len(run.Data) == 0 {
+		run.Notes = append(run.Notes, "To score it, name some rows with --data.")
+	} else if len(run.Data) == 1 && run.Data[0].Title == trainingRows {
 		run.Notes = append(run.Notes, "Scores on training rows flatter a model: name other rows with --data.")
 	}
 	return func() {
@@ -142,4 +140,23 @@ func addOwnData(cmd *cobra.Command, run *report.Run) (closeAll func()) {
 			file.Close()
 		}
 	}
+}
+
+func reopen(run *report.Run, path string) (*dataset.File, error) {
+	// A pipe has nothing left to give, and would wait for ever.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.New("there is no such file now")
+	}
+	settings := run.Settings
+	if path != settings.Data || settings.Digest == "" {
+		return dataset.Open(path, (&dataFlags{settings.Reading}).optionsFor(run.Model.Schema))
+	}
+	file, err := dataset.Open(path, settings.Reading)
+	if err != nil {
+		return nil, err
+	}
+	if digest, err := rundir.Digest(file); digest != settings.Digest {
+		return nil, errors.Join(cmp.Or(err, errors.New("the file has changed since training")), file.Close())
+	}
+	return file, nil
 }

@@ -24,7 +24,7 @@ func scatter(s *sample, scores *score.Scores) Section {
 	if len(numbers) == 0 {
 		return section
 	}
-	section.Text = fmt.Sprintf("From %s. Perfect predictions would lie on the dashed line.", s.title)
+	section.Text = fmt.Sprintf("The charts show %s. Perfect predictions would lie on the dashed line.", s.title)
 	outputs, at := map[string]int{}, 0
 	for _, column := range s.Columns.Targets {
 		outputs[column.Name], at = at, at+column.Width()

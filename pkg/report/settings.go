@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"example.com/sounder/pkg/dataset"
-	"example.com/sounder/pkg/search"
 	"example.com/sounder/pkg/table"
 	"example.com/sounder/pkg/train"
 )
@@ -30,7 +29,7 @@ func (r *Run) settings() Section {
 		fact("Model", fmt.Sprintf("%s with hidden layers %v of %s units and %d weights", table.Count(len(m.Nets), "network"), net.Hidden, net.Activation, net.Count()))
 	}
 	if o := r.Settings.Options; len(r.History) > 0 {
-		fact("Method", string(cmp.Or(o.Method, search.Guided)))
+		fact("Method", string(cmp.Or(o.Method, "the default")))
 		fact("Effort", string(cmp.Or(o.Effort, train.Normal)))
 		fact("Jitter", o.Jitter)
 		fact("Seed", strconv.FormatUint(o.Seed, 10))
