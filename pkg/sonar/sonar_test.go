@@ -92,7 +92,8 @@ func TestRaysObeySnellsLaw(t *testing.T) {
 	chord := 2 * radius * math.Sin(angle)
 	for i := range Ranges {
 		arcs, along := math.Modf(CellRange(i) / chord)
-		sag := math.Sqrt(radius*radius-math.Pow((along-0.5)*chord, 2)) - radius*math.Cos(angle)
+		offset := (along - 0.5) * chord
+		sag := math.Sqrt(radius*radius-offset*offset) - radius*math.Cos(angle)
 		if got, want := p.crossings[i].depth, axis+math.Pow(-1, arcs)*sag; math.Abs(got-want) > 1e-6 {
 			t.Fatalf("column %d: depth %g, want %g", i, got, want)
 		}
@@ -116,7 +117,8 @@ func TestFloorReflectsAsRayleighSays(t *testing.T) {
 	if got := lossless.reflected(0.5, 1500); math.Abs(got-1) > 1e-12 {
 		t.Errorf("below the critical angle %g returns, want all", got)
 	}
-	if got, want := lossless.reflected(1, 1500), math.Pow((3600.0-1500)/(3600+1500), 2); math.Abs(got-want) > 1e-12 {
+	const amplitude = (3600.0 - 1500) / (3600 + 1500)
+	if got, want := lossless.reflected(1, 1500), amplitude*amplitude; math.Abs(got-want) > 1e-12 {
 		t.Errorf("at normal incidence %g returns, want %g", got, want)
 	}
 }
