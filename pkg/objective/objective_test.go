@@ -2,6 +2,7 @@ package objective
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,6 +18,7 @@ import (
 
 	"example.com/sounder/pkg/dataset"
 	"example.com/sounder/pkg/energy"
+	"example.com/sounder/pkg/internal/modeltest"
 	"example.com/sounder/pkg/internal/reference"
 	"example.com/sounder/pkg/mlp"
 	"example.com/sounder/pkg/model"
@@ -235,4 +237,19 @@ func FuzzReply(f *testing.F) {
 			t.Fatalf("accepted %q as %v", line, reply)
 		}
 	})
+}
+
+func TestThePythonExampleSpeaksTheProtocol(t *testing.T) {
+	python := cmp.Or(os.Getenv("SOUNDER_PYTHON"), "python3")
+	modeltest.Need(t, "Python with NumPy, as SOUNDER_PYTHON", python, "-c", "import numpy")
+	p := problem(t, hill(true), train.Options{Rounds: 8, Loss: energy.Squared})
+	for _, flags := range []string{"--spread 0", "--spread 0 --energy", "--spread 0.3"} {
+		program := &Program{Command: fmt.Sprintf(`"%s" ../../examples/device.py %s`, python, flags)}
+		result := tune(t, Tuner{Caller: program}, p)
+		program.Close()
+		exact := missOn(p.Options.From, hill(true), 0)
+		if faulty := flags == "--spread 0.3"; faulty && result.After > result.Before/2 || !faulty && math.Abs(result.Before/exact-1) > 1e-3 {
+			t.Errorf("%s: the energy went from %v to %v, and the exact network has %v", flags, result.Before, result.After, exact)
+		}
+	}
 }
