@@ -23,7 +23,7 @@ func (m *methodFlags) register(cmd *cobra.Command) {
 	flags.Var(oneOf[train.Effort]{&o.Effort, train.Efforts}, "effort", "how much time to spend on accuracy (default: normal)")
 	flags.IntSliceVar(&o.Hidden, "hidden", nil, "`UNITS` in each hidden layer, such as 40,50,50 (default: chosen from the data)")
 	flags.Var(oneOf[mlp.Activation]{&o.Activation, mlp.Activations}, "activation", "the hidden units' function (default: silu)")
-	flags.Var(oneOf[energy.Loss]{&o.Loss, energy.Losses}, "loss", "the energy of a miss (default: cross-entropy for classes, squared for numbers)")
+	flags.Var(oneOf[energy.Loss]{&o.Loss, energy.Known()}, "loss", "the energy of a miss (default: cross-entropy for classes, squared for numbers)")
 	flags.IntVar(&o.Bits, "bits", 0, "train through weights and activations of `N` bits, from 2 to 16")
 	flags.IntVar(&o.Arithmetic.WeightBits, "weight-bits", 0, "give the weights `N` bits")
 	flags.IntVar(&o.Arithmetic.ActivationBits, "activation-bits", 0, "give the activations `N` bits")

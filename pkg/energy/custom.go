@@ -34,6 +34,16 @@ func Register(name string, custom Custom) Loss {
 	return Loss(name)
 }
 
+// Known lists the built-in losses, then the registered ones.
+func Known() []Loss {
+	known := slices.Clone(Losses)
+	for name := range customs.Range {
+		known = append(known, name.(Loss))
+	}
+	slices.Sort(known[len(Losses):])
+	return known
+}
+
 // Custom reports whether the loss is not built in.
 func (l Loss) Custom() bool { return !slices.Contains(Losses, l) }
 

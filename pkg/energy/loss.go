@@ -35,8 +35,8 @@ const HuberKnee = 0.1
 
 // Validate refuses a loss that is unknown, or that has no meaning for these heads.
 func (l Loss) Validate(heads mlp.Heads) error {
-	if !slices.Contains(Losses, l) && l.custom() == nil {
-		return badinput.Errorf("unknown loss %q: choose one of %v, or add it to this program with energy.Register", l, Losses)
+	if l.Custom() && l.custom() == nil {
+		return badinput.Errorf("unknown loss %q: choose one of %v, or add it to this program with energy.Register", l, Known())
 	}
 	if l == Misclassified && slices.ContainsFunc(heads, func(h mlp.Head) bool { return h.Link == mlp.Linear }) {
 		return badinput.Errorf("--loss %s needs every target to be a class: add --classify, or choose another loss", l)

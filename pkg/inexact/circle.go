@@ -11,7 +11,7 @@ import (
 // with a 2-8-1 sigmoid network.
 func Circle() Task {
 	return Task{Name: "circle", Unit: "% of the square misclassified", Train: circlePoints(1, 1024), Test: circlePoints(2, 40_000),
-		Options: train.Options{Hidden: []int{8}, Activation: mlp.Sigmoid}}
+		Options: train.Options{Hidden: []int{8}, Activation: mlp.Sigmoid}, Clean: true}
 }
 
 func circlePoints(key noise.Key, count int) *dataset.Set {

@@ -36,6 +36,8 @@ type Task struct {
 	Name, Unit  string
 	Train, Test dataset.Source
 	Options     train.Options
+	// Clean says that the labels have no noise, so that no way of training need restrain its weights.
+	Clean bool
 }
 
 // Experiment trains every way in every arithmetic, from each seed.
@@ -114,10 +116,11 @@ type bench struct {
 	problem     *train.Problem
 	train, test shard.Set
 	float       *mlp.Net
+	clean       bool
 }
 
 func newBench(ctx context.Context, task Task, seed int) (b *bench, err error) {
-	b, task.Options.Seed = new(bench), uint64(seed+1)
+	b, task.Options.Seed = &bench{clean: task.Clean}, uint64(seed+1)
 	if b.problem, err = train.Prepare(task.Train, task.Options); err != nil {
 		return nil, err
 	}
@@ -131,7 +134,7 @@ func newBench(ctx context.Context, task Task, seed int) (b *bench, err error) {
 	if b.test, err = b.problem.Blocks(ctx, task.Test, tested.Rows, nil); err != nil {
 		return nil, err
 	}
-	b.float, err = fit(ctx, backpropagated(b.problem.Job("float", b.train)))
+	b.float, err = b.fit(ctx, backpropagated(b.problem.Job("float", b.train)))
 	return b, err
 }
 
@@ -157,10 +160,13 @@ func (b *bench) adapt(ctx context.Context, a mlp.Arithmetic, way Way) (*mlp.Net,
 	case Backprop:
 		backpropagated(job)
 	}
-	return fit(ctx, job)
+	return b.fit(ctx, job)
 }
 
-func fit(ctx context.Context, job *train.Job) (*mlp.Net, error) {
+func (b *bench) fit(ctx context.Context, job *train.Job) (*mlp.Net, error) {
+	if t := &job.Tuning; b.clean {
+		t.L2, t.Decay, t.ReadoutDecay, t.InputShrink = 0, 0, 0, 0
+	}
 	trainer := train.Trainer{Threads: work.NewThreads(1)}
 	defer trainer.Threads.Close()
 	outcome, err := trainer.Fit(ctx, job)

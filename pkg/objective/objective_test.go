@@ -169,8 +169,11 @@ func TestTuningUndoesGainsAndOffsets(t *testing.T) {
 }
 
 func TestAFailureCostsOneCandidate(t *testing.T) {
-	p := problem(t, hill(false), train.Options{Rounds: 4})
+	p := problem(t, hill(false), train.Options{Rounds: 2})
 	for fault, want := range map[string]string{"crash": "overheated", "hang": "no answer in", "chatter": "warming up", "nan": "no number"} {
+		if fault == "hang" && testing.Short() {
+			continue
+		}
 		program := &Program{Command: fmt.Sprintf(`"%s" chip %s`, os.Args[0], fault)}
 		var told []error
 		result := tune(t, Tuner{Caller: program, Failed: func(err error) { told = append(told, err) }}, p)

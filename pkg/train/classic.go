@@ -26,6 +26,9 @@ func (p *Problem) setClassic(job *Job) {
 		// A few rows decide these energies, so a round must not miss them.
 		job.Blocks = max(job.Blocks, checkBlocks/job.Lanes)
 	}
+	if p.isTable() {
+		job.Tuning.L2 = p.untried().l2 / float32(p.Rows)
+	}
 	job.Tuning.Pairs = min(max(job.Shape.Count()/job.Shape.Layers()/4, 6), 32)
 	job.Tuning.Anneal = job.Blocks*job.Lanes < blocks || job.Shape.Arithmetic.Noise > 0 || job.Energy.Jitter != nil
 	if o.Rounds == 0 && o.Time == 0 {
