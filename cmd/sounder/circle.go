@@ -196,7 +196,7 @@ func newQueriesExperiment() *cobra.Command {
 			return printResult(cmd, result)
 		},
 	}
-	cmd.Flags().IntVar(&seeds, "seeds", 11, "repeat each result `N` times")
+	cmd.Flags().IntVar(&seeds, "seeds", 7, "repeat each result `N` times")
 	cmd.Flags().Var(oneOf[string]{&only, names}, "problem", "measure only this one")
 	return cmd
 }

@@ -1,7 +1,9 @@
 package query
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
 	"example.com/sounder/pkg/noise"
@@ -12,7 +14,9 @@ type box struct {
 	inputs []Input
 	// gains turn each input's differences into shares of its range.
 	gains []float64
+	// asked is in order of one input that varies, the axis.
 	asked []place
+	axis  int
 }
 
 type place struct {
@@ -25,16 +29,31 @@ func newBox(l *Ledger) *box {
 	b := &box{inputs: l.Plan.Inputs, gains: make([]float64, len(l.Plan.Inputs))}
 	for j, in := range b.inputs {
 		if in.High > in.Low {
-			b.gains[j] = 1 / (in.High - in.Low)
+			b.gains[j], b.axis = 1/(in.High-in.Low), j
 		}
 	}
 	for _, q := range l.Questions {
-		b.add(q.X, !q.open() && !q.defined())
+		b.asked = append(b.asked, place{q.X, !q.open() && !q.defined()})
 	}
+	slices.SortStableFunc(b.asked, b.compare)
 	return b
 }
 
-func (b *box) add(x []float64, barren bool) { b.asked = append(b.asked, place{x, barren}) }
+func (b *box) add(x []float64) {
+	i, _ := b.find(x)
+	b.asked = slices.Insert(b.asked, i, place{x: x})
+}
+
+func (b *box) find(x []float64) (int, bool) {
+	return slices.BinarySearchFunc(b.asked, place{x: x}, b.compare)
+}
+
+// holds is false for a given row that lies beyond the bounds along the axis.
+func (b *box) holds(p place) bool {
+	return b.inputs[b.axis].Low <= p.x[b.axis] && p.x[b.axis] <= b.inputs[b.axis].High
+}
+
+func (b *box) compare(p, q place) int { return cmp.Compare(p.x[b.axis], q.x[b.axis]) }
 
 func (b *box) draw(random *noise.Stream) []float64 {
 	x := make([]float64, len(b.inputs))
@@ -66,22 +85,34 @@ const sameSpot = 1e-8
 // gap is a squared distance, in shares of the bounds.
 func (b *box) gap(x, y []float64, wrap bool) (total float64) {
 	for j, gain := range b.gains {
-		d := math.Abs(x[j]-y[j]) * gain
-		if wrap && d > 0.5 && d <= 1 {
-			d = 1 - d
-		}
+		d := shortest(float64(math.Abs(x[j]-y[j])*gain), wrap)
 		total += float64(d * d)
 	}
 	return total
 }
 
+func shortest(share float64, wrap bool) float64 {
+	if wrap && share > 0.5 && share <= 1 {
+		return 1 - share
+	}
+	return share
+}
+
 // nearest is the gap to the closest place asked about. Beside a barren one it counts for
 // much less, so that a region where the oracle fails does not draw the budget.
 func (b *box) nearest(x []float64, wrap bool) float64 {
-	least, barren := float64(len(x)), false
-	for _, p := range b.asked {
-		if gap := b.gap(x, p.x, wrap); gap < least {
-			least, barren = gap, p.barren
+	least, barren, along := float64(len(x)), false, b.gains[b.axis]
+	start, _ := b.find(x)
+	// The search goes both ways along the axis, and each ends where that input alone is too far off.
+	for _, step := range [2]int{-1, 1} {
+		for n, i := 0, start+min(step, 0); n < len(b.asked) && (wrap || 0 <= i && i < len(b.asked)); n, i = n+1, i+step {
+			p := b.asked[(i+len(b.asked))%len(b.asked)]
+			if off := shortest(float64(math.Abs(x[b.axis]-p.x[b.axis])*along), wrap); off*off >= least && (!wrap || b.holds(p)) {
+				break
+			}
+			if gap := b.gap(x, p.x, wrap); gap < least {
+				least, barren = gap, p.barren
+			}
 		}
 	}
 	if barren {

@@ -54,7 +54,7 @@ func (c *Campaign) choose(ctx context.Context, round, count int) ([]record, erro
 func (ch *chooser) pick(x []float64, reason Reason) {
 	x = ch.tidy(x)
 	ch.picks = append(ch.picks, record{X: x, Reason: reason})
-	ch.add(x, false)
+	ch.add(x)
 }
 
 // explore takes the loneliest of a few random points. Distances wrap round, or it would favour the corners.

@@ -22,6 +22,8 @@ const (
 func (l *lesson) penalty(rung int) float64 {
 	if l.plan.Penalty != nil {
 		return *l.plan.Penalty
+	} else if l.wide() {
+		return 0
 	}
 	return topPenalty * kernel.Pow(3, -float64(rung))
 }

@@ -107,10 +107,8 @@ func (l *lesson) job(name string, f fold, member, rung int, start *mlp.Net, fina
 	job := l.Job(name, f.blocks)
 	job.Seed, job.Checks = job.Seed.At(l.round).At(member), 1
 	job.Energy.Jitter = l.Blank.Energy.Jitter.Scaled(l.Blank.Inputs.Gains())
-	if !l.wide() || l.plan.Penalty != nil {
-		penalty := l.penalty(rung)
-		job.Tuning.L2, job.Tuning.ReadoutRelief = float32(penalty/float64(f.rows)), float32(1-readoutPenalty/max(penalty, readoutPenalty))
-	}
+	penalty := l.penalty(rung)
+	job.Tuning.L2, job.Tuning.ReadoutRelief = float32(penalty/float64(f.rows)), float32(1-readoutPenalty/max(penalty, readoutPenalty))
 	if start != nil && len(start.Weights) == job.Shape.Len() {
 		job.Start = start.Weights
 	}
