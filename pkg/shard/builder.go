@@ -3,6 +3,7 @@ package shard
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"example.com/sounder/pkg/internal/kernel"
 	"example.com/sounder/pkg/noise"
@@ -19,10 +20,12 @@ type Builder struct {
 	pattern []float32
 }
 
-// store is where blocks live.
+// store is where blocks are built.
 type store interface {
-	Set
-	write(offset int, floats []float32) error
+	// put takes the pattern for a place.
+	put(place int, pattern []float32) error
+	// finish passes every block to turn, with its patterns in their places.
+	finish(turn func(memory)) (Set, error)
 }
 
 // NewBuilder prepares for exactly this many patterns. With a spool, the blocks live in it
@@ -32,7 +35,7 @@ func NewBuilder(layout Layout, patterns int, key noise.Key, spool *Spool) *Build
 	b := &Builder{layout: layout, places: random.Perm(patterns), pattern: make([]float32, layout.Len()/Rows)}
 	blocks := (patterns + Rows - 1) / Rows
 	if spool != nil {
-		b.store = spool.reserve(blocks, layout.Len())
+		b.store = newSorter(spool.reserve(blocks, layout.Len()))
 	} else {
 		b.store = memory{kernel.Floats(blocks * layout.Len()), layout.Len()}
 	}
@@ -54,7 +57,7 @@ func (b *Builder) put(place int, inputs, targets []float32, weight float32, acti
 	copy(b.pattern, inputs)
 	copy(b.pattern[b.layout.Inputs:], targets)
 	b.pattern[width-2], b.pattern[width-1] = weight, weight*float32(active)
-	return b.store.write(place*width, b.pattern)
+	return b.store.put(place, b.pattern)
 }
 
 // Finish returns the blocks, once every pattern has been added.
@@ -72,18 +75,13 @@ func (b *Builder) Finish() (Set, error) {
 		}
 	}
 	width := len(b.pattern)
-	scratch, turned := make(Block, b.layout.Len()), kernel.NewMatrix(width, Rows)
-	for i := range b.store.Len() {
-		block, err := b.store.Block(i, scratch)
-		if err != nil {
-			return nil, err
+	turned := kernel.NewMatrix(width, Rows)
+	return b.store.finish(func(blocks memory) {
+		for block := range slices.Chunk(blocks.floats, blocks.blockLen) {
+			kernel.Transpose(turned, kernel.Matrix{Data: block, Rows: Rows, Cols: width, Stride: width})
+			copy(block, turned.Data)
 		}
-		kernel.Transpose(turned, kernel.Matrix{Data: block, Rows: Rows, Cols: width, Stride: width})
-		if err := b.store.write(i*len(block), turned.Data); err != nil {
-			return nil, err
-		}
-	}
-	return b.store, nil
+	})
 }
 
 type memory struct {
@@ -97,7 +95,12 @@ func (m memory) Block(i int, _ Block) (Block, error) {
 	return m.floats[i*m.blockLen:][:m.blockLen], nil
 }
 
-func (m memory) write(offset int, floats []float32) error {
-	copy(m.floats[offset:], floats)
+func (m memory) put(place int, pattern []float32) error {
+	copy(m.floats[place*len(pattern):], pattern)
 	return nil
+}
+
+func (m memory) finish(turn func(memory)) (Set, error) {
+	turn(m)
+	return m, nil
 }

@@ -47,10 +47,14 @@ type spooled struct {
 func (s spooled) Len() int { return s.blocks }
 
 func (s spooled) Block(i int, scratch Block) (Block, error) {
-	if _, err := s.file.ReadAt(Bytes(scratch[:s.blockLen]), s.start+4*int64(i)*int64(s.blockLen)); err != nil {
-		return nil, fmt.Errorf("reading the spooled training data: %w", err)
+	return scratch[:s.blockLen], s.read(i*s.blockLen, scratch[:s.blockLen])
+}
+
+func (s spooled) read(offset int, floats []float32) error {
+	if _, err := s.file.ReadAt(Bytes(floats), s.start+4*int64(offset)); err != nil {
+		return fmt.Errorf("reading the spooled training data: %w", err)
 	}
-	return scratch[:s.blockLen], nil
+	return nil
 }
 
 func (s spooled) write(offset int, floats []float32) error {
