@@ -1,11 +1,8 @@
 package train
 
 import (
-	"math/bits"
-
 	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/search"
-	"example.com/sounder/pkg/work"
 )
 
 // classicVisits is how many rounds each layer gets.
@@ -17,7 +14,7 @@ func (p *Problem) setClassic(job *Job) {
 		return
 	}
 	o, blocks := p.Options, job.Train.Len()
-	job.Lanes = 1 << (bits.Len(uint(min(8*o.Scale, max(blocks/laneBlocks, 1), work.MaxLanes))) - 1)
+	job.Lanes = lanesFor(8*o.Scale, blocks)
 	job.Blocks, job.Overlap, job.Checks = laneBlocks, false, 10
 	if blocks <= 2*job.Lanes*laneBlocks {
 		job.Blocks *= 2

@@ -18,7 +18,11 @@ func (p *Problem) members() int {
 	switch {
 	case p.Options.Committee > 0:
 		return p.Options.Committee
-	case !p.hasTrials() || p.hasChosenNetwork():
+	case !p.isFree() || p.hasChosenNetwork():
+		return 1
+	case p.Options.Effort == Best && !p.isTable():
+		return 4
+	case !p.hasTrials():
 		return 1
 	case p.Options.Effort == Best || p.Rows < fewRows:
 		return 4

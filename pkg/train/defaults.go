@@ -19,7 +19,7 @@ func (p *Problem) shape() mlp.Shape {
 	if shape.Hidden == nil && p.isTable() {
 		shape.Hidden = p.tableHidden()
 	} else if shape.Hidden == nil {
-		shape.Hidden = wideHidden(p.Options.Effort)
+		shape.Hidden = p.mapHidden()
 	}
 	return shape
 }
@@ -27,16 +27,17 @@ func (p *Problem) shape() mlp.Shape {
 // Job returns the default fit on some blocks. Nothing in it depends on who will compute it.
 func (p *Problem) Job(name string, blocks shard.Set) *Job {
 	o := p.Options
-	lanes, rounds, tuning := wideSchedule(o.Effort, o.Scale)
+	job := &Job{Name: name, Fit: work.Fit{Spec: p.spec, Train: blocks}, Method: o.Method, Overlap: o.Scale > 1}
 	forTable := p.isTable() && o.Method == search.Guided
 	if forTable {
-		lanes, rounds, tuning = p.tableSchedule()
+		job.Lanes, job.Rounds, job.Tuning = p.tableSchedule()
+	} else {
+		p.sizeForMap(job)
 	}
-	job := &Job{Name: name, Fit: work.Fit{Spec: p.spec, Train: blocks}, Method: o.Method, Tuning: tuning,
-		Blocks: laneBlocks, Checks: min(max(rounds/150, 3), 10), Overlap: o.Scale > 1}
-	job.Lanes = 1 << (bits.Len(uint(min(lanes, max(blocks.Len()/laneBlocks, 1), work.MaxLanes))) - 1)
-	if job.Rounds, job.Time = o.Rounds, o.Time; o.Rounds == 0 && o.Time == 0 {
-		job.Rounds = rounds
+	lanes := job.Lanes
+	job.Lanes, job.Checks = lanesFor(lanes, blocks.Len()), min(max(job.Rounds/200, 3), 10)
+	if o.Rounds > 0 || o.Time > 0 {
+		job.Rounds, job.Time = o.Rounds, o.Time
 	}
 	if forTable {
 		job.Blocks = lanes * laneBlocks / job.Lanes
@@ -46,4 +47,9 @@ func (p *Problem) Job(name string, blocks shard.Set) *Job {
 	p.setClassic(job)
 	p.setSteps(job)
 	return job
+}
+
+// lanesFor is the power of two nearest below the wanted number of lanes that leaves each a full pass of blocks.
+func lanesFor(wanted, blocks int) int {
+	return 1 << (bits.Len(uint(min(wanted, max(blocks/laneBlocks, 1), work.MaxLanes))) - 1)
 }

@@ -43,7 +43,7 @@ func (p *Problem) tableRounds() float64 {
 	return rounds * map[Effort]float64{Quick: 0.5, Normal: 1, Best: 4}[p.Options.Effort]
 }
 
-// tableSchedule is wideSchedule for a table.
+// tableSchedule returns the lanes and rounds that a table should have, and the tuning of guided search.
 func (p *Problem) tableSchedule() (lanes, rounds int, tuning search.Tuning) {
 	if lanes = 4; p.Rows >= manyRows {
 		lanes = 8

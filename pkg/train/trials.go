@@ -21,9 +21,13 @@ const (
 
 // hasTrials reports whether short fits on some of the rows should decide how to fit all of them.
 func (p *Problem) hasTrials() bool {
+	return p.isFree() && p.isTable() && p.Rows >= 2*heldParts && p.spec.Shape.Count() <= maxTriedWeights
+}
+
+// isFree reports whether the options leave it open how many fits there are.
+func (p *Problem) isFree() bool {
 	o := p.Options
-	return p.isTable() && o.Method == search.Guided && o.From == nil && o.Rounds == 0 && o.Time == 0 && o.Effort != Quick &&
-		p.Rows >= 2*heldParts && p.spec.Shape.Count() <= maxTriedWeights
+	return o.Method == search.Guided && o.From == nil && o.Rounds == 0 && o.Time == 0 && o.Effort != Quick
 }
 
 // hasChosenNetwork reports whether the user has said what network they want, and so should get just that.
