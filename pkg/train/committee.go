@@ -98,7 +98,7 @@ func elect(candidates []candidate, seats, heldRows int) (members []candidate) {
 func (t *trials) balance(p *Problem, net *mlp.Net) (changed bool, err error) {
 	const mostGain = 4
 	m := *p.Blank
-	if m.Nets = []*mlp.Net{net}; len(m.Seen) == 1 || !net.Heads.AllLinear() || p.Options.Loss.Custom() {
+	if m.Nets = []*mlp.Net{net}; len(m.Seen) == 1 || !p.isTable() || !net.Heads.AllLinear() || p.Options.Loss.Custom() {
 		return false, nil
 	}
 	squares, gains, misses := summaries(m.Schema.Targets), m.Outputs.Gains(), make([]float32, len(m.Seen))

@@ -14,6 +14,8 @@ const (
 	wideOutputs = 32
 	// usualRows is the size of data at which the steps and penalties below are stated.
 	usualRows = 5000
+	// A map with fewer rows than smallMap may be too noisy for those, so it has trials as a table does.
+	smallMap = 2000
 )
 
 // mapHidden is the body of a network with wide outputs.

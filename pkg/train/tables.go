@@ -73,6 +73,7 @@ var (
 	sparse = restraint{name: "sparse", l2: 0.1, decay: 0.05, shrink: 0.2}
 	firm   = restraint{name: "firm", l2: 1, decay: 0.1, shrink: 0.05, brief: true}
 	heavy  = restraint{name: "heavy", l2: 5, decay: 0.1, shrink: 0.05, brief: true}
+	usual  = restraint{name: "usual"} // a map's own, from mapSchedule
 	line   = restraint{name: "linear", l2: 1, brief: true, linear: true}
 	faint  = restraint{name: "faint", l2: 100, brief: true, linear: true}
 
@@ -89,6 +90,9 @@ func (p *Problem) untried() restraint {
 
 // restrain sets the steps and penalties of a guided job, whose length is set.
 func (p *Problem) restrain(job *Job, r restraint) {
+	if r == usual {
+		return
+	}
 	rounds := float64(job.Rounds)
 	if job.Rounds == 0 {
 		rounds = 4 * p.tableRounds()

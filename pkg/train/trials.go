@@ -21,7 +21,7 @@ const (
 
 // hasTrials reports whether short fits on some of the rows should decide how to fit all of them.
 func (p *Problem) hasTrials() bool {
-	return p.isFree() && p.isTable() && p.Rows >= 2*heldParts && p.spec.Shape.Count() <= maxTriedWeights
+	return p.isFree() && (p.isTable() || p.Rows < smallMap) && p.Rows >= 2*heldParts && p.spec.Shape.Count() <= maxTriedWeights
 }
 
 // isFree reports whether the options leave it open how many fits there are.
@@ -123,8 +123,11 @@ func (s *solver) tryOut(ctx context.Context, p *Problem, parts *split) (_ *trial
 func (t *trials) opening() []candidate {
 	p := t.bent.Problem
 	candidates := []candidate{{restraint: light, on: t.bent}, {restraint: firm, on: t.bent}}
+	if !p.isTable() {
+		candidates[0].restraint = usual
+	}
 	// With many rows for each input, an idle one does little harm.
-	if p.Rows < 200*len(p.Blank.Lowest) {
+	if p.isTable() && p.Rows < 200*len(p.Blank.Lowest) {
 		candidates = append(candidates, candidate{restraint: sparse, on: t.bent})
 	}
 	if !p.hasChosenNetwork() {
@@ -196,7 +199,12 @@ func (t *trials) try(ctx context.Context, candidates []candidate) error {
 	return nil
 }
 
-func (p *Problem) trialRounds() int { return min(max(int(p.tableRounds())/5, 60), 1000) }
+func (p *Problem) trialRounds() int {
+	if !p.isTable() {
+		return cleanRounds
+	}
+	return min(max(int(p.tableRounds())/5, 60), 1000)
+}
 
 // trial is a short fit. It is scored only at its end, since a fit on all rows has nothing to stop early by.
 func (p *Problem) trial(name string, blocks shard.Set, r restraint, rounds int) *Job {
