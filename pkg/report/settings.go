@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,10 +24,17 @@ func (r *Run) settings() Section {
 	fact("Training data", filepath.Base(r.Settings.Data))
 	fact("Test data", filepath.Base(r.Settings.Test))
 	if m := r.Model; m != nil {
-		net := m.Nets[0]
 		fact("Inputs", listed(m.Schema.Inputs))
 		fact("Targets", listed(m.Schema.Targets))
-		fact("Model", fmt.Sprintf("%s with hidden layers %v of %s units and %d weights", table.Count(len(m.Nets), "network"), net.Hidden, net.Activation, net.Count()))
+		var shapes []string
+		for _, net := range m.Nets {
+			shapes = append(shapes, fmt.Sprintf("hidden layers %v of %s units", net.Hidden, net.Activation))
+			if len(net.Hidden) == 0 {
+				shapes[len(shapes)-1] = "no hidden layer"
+			}
+		}
+		slices.Sort(shapes)
+		fact("Model", table.Count(len(m.Nets), "network")+" with "+strings.Join(slices.Compact(shapes), ", or "))
 	}
 	if o := r.Settings.Options; len(r.History) > 0 {
 		fact("Method", string(cmp.Or(o.Method, "the default")))

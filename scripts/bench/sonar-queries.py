@@ -53,4 +53,4 @@ def main(seeds):
         print(f"  queries win from {sum(a < b for a, b in zip(*errors.values()))} of {seeds} seeds", flush=True)
 
 
-main(int(sys.argv[1]) if len(sys.argv) > 1 else 7)
+main(int(sys.argv[1]) if len(sys.argv) > 1 else 5)
