@@ -66,6 +66,8 @@ type Tuning struct {
 	// shrink toward the end, which it needs when each round has its own rows or noise.
 	Pairs  int
 	Anneal bool
+	// ReadoutPairs, if set, replaces Pairs in the read-out's rounds.
+	ReadoutPairs int
 }
 
 // Config is what a search is built from.

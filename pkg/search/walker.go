@@ -55,7 +55,11 @@ type walker struct {
 }
 
 func newWalker(c *Config, layer int, weights mlp.Matrix) *walker {
-	params := work.NewPerturbing(&c.Spec.Shape, layer, c.Tuning.Pairs)
+	pairs := c.Tuning.Pairs
+	if layer == len(c.Spec.Shape.Hidden) && c.Tuning.ReadoutPairs > 0 {
+		pairs = c.Tuning.ReadoutPairs
+	}
+	params := work.NewPerturbing(&c.Spec.Shape, layer, pairs)
 	w := &walker{Config: c, Perturbing: work.ViewPerturbing(&c.Spec.Shape, params), params: params, weights: weights}
 	n := w.Shaping.Rows
 	w.moment, w.factor, w.energies = kernel.NewMatrix(n, n), make([]float64, n*n), make([]float64, w.Candidates())

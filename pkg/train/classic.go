@@ -27,6 +27,10 @@ func (p *Problem) setClassic(job *Job) {
 		job.Tuning.L2 = p.untried().l2 / float32(p.Rows)
 	}
 	job.Tuning.Pairs = min(max(job.Shape.Count()/job.Shape.Layers()/4, 6), 32)
+	if !p.isTable() && o.Loss.Piecewise(job.Shape.Heads) {
+		// Each of the read-out's pairs decides for every output, so the hidden layers need them more.
+		job.Tuning.Pairs, job.Tuning.ReadoutPairs = 64, 16
+	}
 	job.Tuning.Anneal = job.Blocks*job.Lanes < blocks || job.Shape.Arithmetic.Noise > 0 || job.Energy.Jitter != nil
 	if o.Rounds == 0 && o.Time == 0 {
 		job.Rounds = classicVisits[o.Effort] * job.Shape.Layers()
