@@ -55,7 +55,7 @@ func (t *trials) finals(ctx context.Context) (*Problem, []*Job, error) {
 		job.Seed = job.Seed.At(i)
 		if c.brief || p.Rows < fewRows && !p.isClean(c) {
 			// A fit that is much longer than its trial can overfit where the trial did not.
-			job.Rounds = max(job.Rounds/3, 3*c.rounds/2)
+			job.Rounds = max(job.Rounds/4, 3*c.rounds/2)
 		} else {
 			job.Rounds = max(job.Rounds, 3*c.rounds)
 		}
@@ -75,9 +75,14 @@ func elect(candidates []candidate, seats, heldRows int) (members []candidate) {
 	const temper = 8
 	candidates = slices.SortedStableFunc(slices.Values(candidates), byEnergy)
 	best, votes, taken := candidates[0], make([]float64, len(candidates)), make([]int, len(candidates))
+	// The likelihood of classes goes by the difference in energy, and that of numbers by the ratio.
+	floor := 0.5
+	if best.net.Heads.AllLinear() {
+		floor = 0
+	}
 	for i, c := range candidates {
 		if c.on == best.on {
-			votes[i] = kernel.Pow(best.energy/c.energy, float64(heldRows)/temper)
+			votes[i] = kernel.Pow((best.energy+floor)/(c.energy+floor), float64(heldRows)/temper)
 		}
 	}
 	for range seats {

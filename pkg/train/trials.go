@@ -203,7 +203,10 @@ func (p *Problem) trialRounds() int {
 	if !p.isTable() {
 		return cleanRounds
 	}
-	return min(max(int(p.tableRounds())/5, 60), 1000)
+	if p.Rows < fewRows && p.Options.Effort != Best {
+		return 60
+	}
+	return min(int(p.tableRounds())/5, 1000)
 }
 
 // trial is a short fit. It is scored only at its end, since a fit on all rows has nothing to stop early by.
