@@ -27,7 +27,7 @@ type limits struct {
 func newLimits(m *model.Model) limits {
 	l, cell := limits{inputs: len(m.Schema.Inputs)}, 0
 	for i, c := range m.Schema.Inputs {
-		if low, high := m.Lowest[cell], m.Highest[cell]; c.Levels == nil {
+		if low, high := m.Lowest[cell], m.Highest[cell]; c.Levels == nil && !m.Imported {
 			slack := margin*high - margin*low
 			l.numeric = append(l.numeric, limit{i, cell, low - slack, high + slack})
 		}
