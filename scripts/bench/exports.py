@@ -8,12 +8,15 @@ import os
 import subprocess
 import sys
 import tempfile
+import warnings
 
 import numpy as np
 import onnxruntime
 from public_tables import tables
 
 SOUNDER = sys.argv[1] if len(sys.argv) > 1 else "sounder"
+# A cell of a map may be inactive in every row.
+warnings.simplefilter("ignore", RuntimeWarning)
 
 
 def run(*words, **how):
