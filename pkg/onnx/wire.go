@@ -98,7 +98,8 @@ func (m message) all(number protowire.Number) iter.Seq[message] {
 // one returns a field, which has no data if it is absent.
 func (m message) one(number protowire.Number) message {
 	last := message{damaged: m.damaged}
-	for last = range m.all(number) {
+	for field := range m.all(number) {
+		last = field
 	}
 	return last
 }

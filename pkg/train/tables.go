@@ -39,7 +39,7 @@ func (p *Problem) tableHidden() []int {
 
 // tableRounds is the length of a final fit, before --scale shortens it.
 func (p *Problem) tableRounds() float64 {
-	rounds := min(30*math.Sqrt(float64(max(p.Rows, 50))), 8000)
+	rounds := min(30*math.Sqrt(float64(max(p.Rows, 50))), 6000)
 	return rounds * map[Effort]float64{Quick: 0.5, Normal: 1, Best: 4}[p.Options.Effort]
 }
 

@@ -206,7 +206,7 @@ func (p *Problem) trialRounds() int {
 	if p.Rows < fewRows && p.Options.Effort != Best {
 		return 60
 	}
-	return min(int(p.tableRounds())/5, 1000)
+	return min(int(p.tableRounds())/5, 600)
 }
 
 // trial is a short fit. It is scored only at its end, since a fit on all rows has nothing to stop early by.

@@ -54,7 +54,8 @@ def by_sounder(args, table, targets, train, test):
             assert done.returncode == 0, done.stderr
 
         start = time.perf_counter()
-        run("train", "train.csv", "--target", ",".join(targets), "--threads", str(args.threads), "--seed", str(args.seed), "--out", "run")
+        run("train", "train.csv", "--target", ",".join(targets), "--threads", str(args.threads), "--seed", str(args.seed), "--out", "run",
+            *table.attrs.get("flags", []))
         seconds = time.perf_counter() - start
         run("predict", "run", "test.csv", "--out", "predicted.csv")
         return pd.read_csv(folder / "predicted.csv")[targets].set_axis(test), seconds

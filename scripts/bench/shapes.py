@@ -24,6 +24,9 @@ def tables():
     yield "linear", *table(500, 10, lambda x: x @ random.randn(10) + 0.5 * random.randn(len(x)))
     yield "50 classes", *table(6000, 6, nearest(random.uniform(-1, 1, (50, 6))))
     yield "500000 rows", *table(500_000, 10, bumps(0.01))
+    large, targets = table(5000, 10, bumps(0.01))
+    large.attrs["flags"] = ["--hidden", "1000,1000", "--rounds", "150"]
+    yield "a million weights", large, targets
 
 
 main(tables())
