@@ -11,10 +11,11 @@ import (
 )
 
 // customaryMark matches nines, the ends of 16-bit integers, and the fill values of scientific formats.
-var customaryMark = regexp.MustCompile(`^(99+(\.9+|\.25)?|3276[78]|65535|\d{20,})$`)
+var customaryMark = regexp.MustCompile(`^(99+(\.9+)?|999+\.25|3276[78]|65535|\d{20,})$`)
 
 // likelyMarks finds values that stand apart at one end of a column, as -200 does among concentrations.
 func likelyMarks(surveys ...*survey) (warnings []string) {
+	const manyColumns = 200
 	suspects := map[float32][]string{}
 	ends := map[float32]int{}
 	for _, s := range surveys {
@@ -25,9 +26,11 @@ func likelyMarks(surveys ...*survey) (warnings []string) {
 			low, high := p.low.value, -p.high.value
 			ends[low]++
 			ends[high]++
-			if p.standsApart(p.low, high) || p.isRepeatedWhole(p.low) && low < 0 && p.low.next >= 0 {
+			// Among the cells of a map, some lone value will look like a mark by chance.
+			counts := func(e extreme) bool { return e.count > 1 || len(s.profiles) <= manyColumns }
+			if counts(p.low) && p.standsApart(p.low, high) || p.isRepeatedWhole(p.low) && low < 0 && p.low.next >= 0 {
 				suspects[low] = append(suspects[low], s.columns[i].Name)
-			} else if p.standsApart(p.high, -low) {
+			} else if counts(p.high) && p.standsApart(p.high, -low) {
 				suspects[high] = append(suspects[high], s.columns[i].Name)
 			}
 		}

@@ -59,3 +59,21 @@ func either(condition bool, yes, no string) string {
 	}
 	return no
 }
+
+func TestOneOddCellInAMapIsNoMark(t *testing.T) {
+	const rows, cells = 20, 300
+	x, y := array{"x", []int{rows}, make([]float32, rows)}, array{"y", []int{rows, cells}, make([]float32, rows*cells)}
+	for i := range y.values {
+		y.values[i] = 60 + float32(i%7)
+	}
+	for repeats, want := range []bool{false, true} {
+		y.values[repeats*cells] = 99
+		f, _, err := load(t, archiveText(x, y), Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(f.Warnings(), "; "); strings.Contains(got, "looks like a mark") != want {
+			t.Errorf("with %d of them: %s", repeats+1, got)
+		}
+	}
+}

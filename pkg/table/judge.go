@@ -88,6 +88,8 @@ func (t *Table) gather(col int) (e evidence) {
 		switch text := row.Text(col); {
 		case kind == wordCell && dateOrTime.MatchString(text):
 			e.dates++
+		case kind == numberCell && hasDecimalPoint(text):
+			e.points++
 		case kind == numberCell && strings.ContainsAny(text, ".,"):
 			_, withPoint := parseNumber(text, false)
 			_, withComma := parseNumber(text, true)
@@ -102,4 +104,11 @@ func (t *Table) gather(col int) (e evidence) {
 		}
 	}
 	return e
+}
+
+// hasDecimalPoint reports whether a bare number has a point that cannot mark thousands.
+func hasDecimalPoint(text string) bool {
+	_, decimals, found := strings.Cut(text, ".")
+	_, plain := parsePlain(text, false)
+	return plain && found && len(decimals) != 3
 }

@@ -198,6 +198,9 @@ func parseDecimal(text string) (float64, bool) {
 }
 
 func looksNumeric(text string) bool {
+	if _, plain := parsePlain(text, false); plain {
+		return true
+	}
 	value, ok := ParseMark(text)
 	return ok && !math.IsNaN(value)
 }
