@@ -174,6 +174,9 @@ func (l *link) receive(message *pb.JoinRequest, payload []byte, now time.Duratio
 	switch body := message.GetBody().(type) {
 	case *pb.JoinRequest_Heartbeat:
 		l.record.CachedBytes = int64(body.Heartbeat.GetCachedBytes())
+		if body.Heartbeat.GetFetching() {
+			l.c.sched.Fetching(l.id, now)
+		}
 	case *pb.JoinRequest_Result:
 		// The results of a fit that has closed may still be on their way.
 		if s := l.c.sessions[sched.FitID(body.Result.GetFit())]; s != nil {

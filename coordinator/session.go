@@ -159,14 +159,14 @@ func (s *session) accept(l *link, result *pb.Result, payload []byte, now time.Du
 		return fmt.Errorf("a result of %d bytes does not suit its task", len(payload))
 	}
 	s.c.totals.ResultBytes += int64(len(payload))
-	verdict := s.c.sched.Result(l.id, s.id, result.GetSerial(), span, time.Duration(max(result.GetFetchNanos(), 0)), now)
+	busy, fetching := time.Duration(max(result.GetComputeNanos(), 0)), time.Duration(max(result.GetFetchNanos(), 0))
+	verdict := s.c.sched.Result(l.id, s.id, result.GetSerial(), span, sched.Timing{Fetching: fetching, Computing: busy}, now)
 	if verdict == sched.Unasked {
 		return errors.New("a result was not asked for")
 	}
 	if p == nil {
 		return nil
 	}
-	busy := time.Duration(max(result.GetComputeNanos(), 0))
 	l.record.BusySeconds += busy.Seconds()
 	for lane := span.First; lane < span.First+span.Count; lane++ {
 		l.record.Rows += int64(shard.Rows * s.fit.Draws(p.task, lane))

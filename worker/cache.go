@@ -10,7 +10,7 @@ import (
 // A lane's blocks are dropped once the worker has done this much work, in this many spans, for other lanes.
 const (
 	leaseTime  = 2 * time.Second
-	leaseSpans = 256
+	leaseSpans = 48
 )
 
 // lease is a time by the cache's clock, which runs only while the worker computes. So a worker keeps

@@ -68,6 +68,9 @@ func (f *fit) gather(ctx context.Context, first, count int) error {
 	if len(wanted) == 0 {
 		return nil
 	}
+	f.fetches.Add(1)
+	defer f.fetches.Add(-1)
+	defer f.fetched.Store(true)
 	later, room := f.task, int(min(aheadBytes, f.cache.limit/4))/(4*f.Layout().Len())
 	for later.Round++; later.Round <= f.task.Round+aheadRounds && len(wanted) < room && !later.Held; later.Round++ {
 		wanted = f.missing(wanted, &later, first, count)

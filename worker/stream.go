@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -25,6 +26,9 @@ type stream struct {
 	running sync.WaitGroup
 	hangUp  context.CancelFunc
 	fits    map[uint64]*fit
+	// fetches counts those under way, and fetched says that one has ended since the last heartbeat.
+	fetches atomic.Int32
+	fetched atomic.Bool
 
 	mu    sync.Mutex
 	calls map[uint64]context.CancelFunc
@@ -107,7 +111,8 @@ func (s *stream) beat(ctx context.Context) {
 	for {
 		select {
 		case <-ticker.C:
-			s.send(&pb.JoinRequest{Body: &pb.JoinRequest_Heartbeat{Heartbeat: &pb.Heartbeat{CachedBytes: uint64(s.cache.sweep())}}}, nil)
+			heartbeat := &pb.Heartbeat{CachedBytes: uint64(s.cache.sweep()), Fetching: s.fetched.Swap(false) || s.fetches.Load() > 0}
+			s.send(&pb.JoinRequest{Body: &pb.JoinRequest_Heartbeat{Heartbeat: heartbeat}}, nil)
 		case <-ctx.Done():
 			return
 		}

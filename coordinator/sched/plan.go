@@ -42,16 +42,18 @@ func (s *Scheduler) rebalance(f *fit) {
 	if f.stale {
 		return
 	}
-	shares, present, proposed := s.shares(f), 0., 0.
+	shares, present, proposed, wired := s.shares(f), 0., 0., 1.
 	for _, share := range shares {
 		if share.had > 0 {
 			present = max(present, share.finish(share.had, len(f.plan)))
+			wired = min(wired, share.worker.wired)
 		}
 		if share.lanes > 0 {
 			proposed = max(proposed, share.finish(share.lanes, len(f.plan)))
 		}
 	}
-	if proposed >= worthwhile*present {
+	// The time on the wire is not saved.
+	if proposed += wired * (present - proposed); proposed >= worthwhile*present {
 		f.doubts = 0
 	} else if f.doubts++; f.doubts >= convincing || proposed < present/2 {
 		f.plan, f.doubts = place(f.plan, shares), 0

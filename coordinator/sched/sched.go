@@ -60,7 +60,8 @@ type task struct {
 	done    []bool
 	left    int
 	// cost is the seconds that a lane takes at speed 1, or 0 until some worker has finished its part.
-	cost float64
+	// effort is the same without the wire.
+	cost, effort float64
 }
 
 // Open adds a fit with a power of two of lanes.
@@ -112,9 +113,12 @@ const (
 	Unasked
 )
 
-// Result records a span's arrival. fetching is how long the worker spent getting data for it.
-func (s *Scheduler) Result(worker WorkerID, id FitID, serial uint64, span Span, fetching, now time.Duration) Verdict {
-	t := s.byID[worker].settle(id, serial, span, fetching, now)
+// Timing is a worker's own account of its time on a span.
+type Timing struct{ Fetching, Computing time.Duration }
+
+// Result records a span's arrival.
+func (s *Scheduler) Result(worker WorkerID, id FitID, serial uint64, span Span, timing Timing, now time.Duration) Verdict {
+	t := s.byID[worker].settle(id, serial, span, timing, now)
 	if t == nil {
 		return Unasked
 	}

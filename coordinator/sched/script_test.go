@@ -74,12 +74,14 @@ func (p *player) play(t *testing.T, line string) {
 		p.frozen[worker] = true
 	case is("w%d thaws", &worker):
 		p.frozen[worker] = false
+	case is("w%d is fetching", &worker):
+		p.Fetching(worker, p.now)
 	case is("w%d refuses", &worker):
 		p.Refuse(worker, 1)
 	case is("submit task %d", &serial):
 		p.Submit(1, serial)
 	case is("w%d returns task %d: %d+%d", &worker, &serial, &span.First, &span.Count):
-		verdict := p.Result(worker, 1, serial, span, 0, p.now)
+		verdict := p.Result(worker, 1, serial, span, Timing{Computing: p.now - p.byID[worker].since}, p.now)
 		fmt.Fprintln(&p.out, " ", map[Verdict]string{Fresh: "fresh", Last: "complete", Late: "late", Unasked: "unasked"}[verdict])
 	case is("wait %d ms", &n):
 		for range n / 10 {

@@ -28,10 +28,10 @@ type world struct {
 }
 
 type machine struct {
-	id           WorkerID
-	perLane      time.Duration
-	freeAt, thaw time.Duration
-	dead         bool
+	id            WorkerID
+	perLane, wire time.Duration
+	freeAt, thaw  time.Duration
+	dead          bool
 }
 
 type event struct {
@@ -128,7 +128,7 @@ func (w *world) carryOut(order Order) {
 		if span.Count&(span.Count-1) != 0 || span.First%span.Count != 0 || span.First+span.Count > w.lanes {
 			w.t.Fatalf("%v is no subtree", span)
 		}
-		m.freeAt = max(m.freeAt, m.thaw, w.now) + time.Duration(span.Count)*m.perLane
+		m.freeAt = max(m.freeAt, m.thaw, w.now) + time.Duration(span.Count)*m.perLane + m.wire
 		w.at(m.freeAt, func() { w.deliver(m, order.Serial, span) })
 	}
 }
@@ -149,7 +149,7 @@ func (w *world) deliver(m *machine, serial uint64, span Span) {
 			}
 		}
 	}
-	if got := w.Result(m.id, 1, serial, span, 0, w.now); got != want {
+	if got := w.Result(m.id, 1, serial, span, Timing{Computing: time.Duration(span.Count) * m.perLane}, w.now); got != want {
 		w.t.Fatalf("task %d, %v: verdict %d, want %d", serial, span, got, want)
 	}
 	if want == Last {
@@ -202,6 +202,17 @@ func TestSharesComeToFollowSpeed(t *testing.T) {
 		if took > w.ideal()*13/10 {
 			t.Errorf("%d workers take %v a task, and could take %v", size.workers, took, w.ideal())
 		}
+	}
+}
+
+func TestASlowWireMovesNoLanes(t *testing.T) {
+	w := newWorld(t, 1, 2, 16)
+	for i, m := range w.machines {
+		m.perLane, m.wire = time.Duration(2+i)*time.Millisecond, time.Duration(100+100*i)*time.Millisecond
+	}
+	w.run(100)
+	if lanes := w.Lanes()[w.machines[0].id]; lanes != 8 {
+		t.Errorf("a worker has %d of 16 lanes, which takes more messages and saves next to nothing", lanes)
 	}
 }
 

@@ -37,18 +37,22 @@ type worker struct {
 	state   State
 	// merit is the logarithm of its speed for each thread, against that of the other workers.
 	merit float64
+	// wired is the share of its time that goes on the wire and not on computing.
+	wired float64
 	debts []*debt
 	heard time.Duration
 	// since is when it could start on the debt in hand.
 	since time.Duration
+	// fetched is when it was last known to be fetching data.
+	fetched time.Duration
 }
 
 // debt is what a worker has yet to deliver of one order.
 type debt struct {
-	task     *task
-	spans    []Span
-	lanes    int
-	fetching time.Duration
+	task  *task
+	spans []Span
+	lanes int
+	Timing
 }
 
 // Join adds a worker.
@@ -86,6 +90,9 @@ func (s *Scheduler) Heard(id WorkerID, now time.Duration) {
 		s.changed()
 	}
 }
+
+// Fetching excuses a worker's time so far. To move its lanes would only mean more fetching.
+func (s *Scheduler) Fetching(id WorkerID, now time.Duration) { s.byID[id].fetched = now }
 
 // Tick lets time pass. It should be called several times in each Silence.
 func (s *Scheduler) Tick(now time.Duration) {
@@ -167,15 +174,15 @@ func (w *worker) forgive(f *fit) {
 }
 
 // settle strikes a span off the worker's debts, and returns its task, or nil if it was not owed.
-func (w *worker) settle(id FitID, serial uint64, span Span, fetching, now time.Duration) *task {
+func (w *worker) settle(id FitID, serial uint64, span Span, timing Timing, now time.Duration) *task {
 	for i, d := range w.debts {
 		place := slices.Index(d.spans, span)
 		if d.task.fit.id != id || d.task.serial != serial || place < 0 {
 			continue
 		}
-		d.spans, d.fetching = slices.Delete(d.spans, place, place+1), d.fetching+fetching
+		d.spans, d.Timing = slices.Delete(d.spans, place, place+1), Timing{d.Fetching + timing.Fetching, d.Computing + timing.Computing}
 		if len(d.spans) == 0 {
-			w.judge(d, max(now-w.since-d.fetching, time.Microsecond))
+			w.judge(d, max(now-w.since-d.Fetching, time.Microsecond))
 			w.debts, w.since = slices.Delete(w.debts, i, i+1), now
 		}
 		return d.task
@@ -184,21 +191,24 @@ func (w *worker) settle(id FitID, serial uint64, span Span, fetching, now time.D
 }
 
 // judge compares a worker with the first to finish its part of the same task, so that tasks of any
-// kind and size can be used. The time includes the wire's: a distant worker is a slow one.
+// kind and size can be used. Only computing counts, since fewer lanes would not shorten the wire's time.
 func (w *worker) judge(d *debt, took time.Duration) {
-	cost := took.Seconds() * w.speed() / float64(d.lanes)
+	computing := min(max(d.Computing, time.Microsecond), took)
+	weight, perLane := float64(took)/float64(took+memory), w.speed()/float64(d.lanes)
+	w.wired += weight * (1 - float64(computing)/float64(took) - w.wired)
+	effort := computing.Seconds() * perLane
 	if d.task.cost == 0 {
-		d.task.cost = cost
+		d.task.cost, d.task.effort = took.Seconds()*perLane, effort
 		return
 	}
 	// One pause, however long, says little about the rounds to come.
-	surprise := min(max(math.Log(d.task.cost/cost), -1), 1)
-	w.merit += surprise * float64(took) / float64(took+memory)
+	w.merit += weight * min(max(math.Log(d.task.effort/effort), -1), 1)
 }
 
 // overdue reports whether the worker has taken far longer than others did over the same tasks.
 func (w *worker) overdue(now time.Duration) bool {
-	if len(w.debts) == 0 || now-w.since < minLate {
+	taken := now - max(w.since, w.fetched)
+	if len(w.debts) == 0 || taken < minLate {
 		return false
 	}
 	expected := 0.
@@ -211,5 +221,5 @@ func (w *worker) overdue(now time.Duration) bool {
 		}
 		expected += float64(d.lanes) * d.task.cost / w.speed()
 	}
-	return (now - w.since).Seconds() > lateFactor*expected
+	return taken.Seconds() > lateFactor*expected
 }

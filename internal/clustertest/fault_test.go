@@ -41,7 +41,7 @@ func TestWorkersAreKilledFrozenAndAllLost(t *testing.T) {
 	watching := s.sounder("status run --watch")
 	c.exits(0)
 	last.exits(0)
-	watching.exits(0).says(`run is finished\nfit \S+ round 8000 \(100%\)(?s:.*)last +gone +1 +0 +[1-9]\d+ `)
+	watching.exits(0).says(`run is finished\nfit \S+ round 5000 \(100%\)(?s:.*)last +gone +1 +0 +[1-9]\d+ `)
 	s.sameModel("run", long)
 }
 

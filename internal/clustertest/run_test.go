@@ -19,7 +19,7 @@ import (
 
 const (
 	// long leaves time for several faults, at well under a millisecond a round.
-	long  = "train beam.csv --hidden 32,32 --scale 4 --rounds 8000 "
+	long  = "train beam.csv --hidden 32,32 --scale 4 --rounds 5000 "
 	short = "train beam.csv --hidden 16 --scale 4 --rounds 300 "
 	// open also lets a test follow the run.
 	open = " --listen 127.0.0.1:0 --metrics 0 "

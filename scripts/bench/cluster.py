@@ -3,8 +3,7 @@
 
 workers  times train on one and two threads, and on one and two worker processes.
 network  compares bench's predictions with train across network namespaces. It needs root and ip.
-large    trains on 500,000 simulated profiles, and reports peak memory. It needs 7 GB of disk, and
-         keeps the profiles in $SOUNDER_LARGE if that names an .npz file.
+large    trains on 500,000 profiles, and reports peak memory. It needs 7 GB of disk.
 """
 import contextlib
 import json
@@ -14,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -46,10 +46,20 @@ def new_run():
     return tempfile.mkdtemp(dir=".")
 
 
-def profiles(rows, path=None):
-    path = path or f"{rows}.npz"
-    if not os.path.exists(path):
-        result(sounder("simulate", "--rows", rows, "--out", path))
+def profiles(rows):
+    """Writes 250 simulated profiles over and over, which costs training the same as distinct ones."""
+    path, distinct = f"{rows}.npz", 250
+    if os.path.exists(path):
+        return path
+    result(sounder("simulate", "--rows", distinct, "--out", "few.npz"))
+    with zipfile.ZipFile("few.npz") as few, zipfile.ZipFile(path, "w") as many:
+        for name, columns in ("x.npy", 28), ("y.npy", 1500):
+            header = str({"descr": "<f4", "fortran_order": False, "shape": (rows, columns)}).ljust(117) + "\n"
+            values = few.read(name)[-4 * distinct * columns:]
+            with many.open(name, "w", force_zip64=True) as array:
+                array.write(b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header.encode())
+                for _ in range(rows // distinct):
+                    array.write(values)
     return path
 
 
@@ -110,7 +120,9 @@ def network():
                     if processes[0].poll() is not None:
                         result(processes[0])
                     time.sleep(0.1)
-                measured = result(sounder("bench", "--live", run, "--time", "1500ms"))["measurements"][0]["round_seconds"]
+                measured = result(sounder("bench", "--live", run, "--time", "1500ms"))["measurements"][0]
+                print(report["cost_models"], measured, file=sys.stderr) #DBG
+                measured = measured["round_seconds"]
             finally:
                 for process in processes:
                     process.kill()
@@ -124,7 +136,7 @@ def status(run):
 
 
 def large():
-    data, run, count = profiles(500_000, os.environ.get("SOUNDER_LARGE")), new_run(), 4
+    data, run, count = profiles(500_000), new_run(), 4
     began = time.monotonic()
     processes = {"coordinator": sounder("train", data, "--scale", 16, "--listen", "127.0.0.1:0", "--min-workers", count, "--out", run)}
     processes |= {f"worker {i + 1}": sounder("worker", "--join", run, "--threads", 1) for i in range(count)}

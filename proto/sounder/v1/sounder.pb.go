@@ -445,8 +445,10 @@ func (*Welcome) Descriptor() ([]byte, []int) {
 
 // Heartbeat tells a busy worker from a frozen one.
 type Heartbeat struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	CachedBytes   uint64                 `protobuf:"varint,1,opt,name=cached_bytes,json=cachedBytes,proto3" json:"cached_bytes,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	CachedBytes uint64                 `protobuf:"varint,1,opt,name=cached_bytes,json=cachedBytes,proto3" json:"cached_bytes,omitempty"`
+	// The worker has been fetching blocks since its last heartbeat.
+	Fetching      bool `protobuf:"varint,2,opt,name=fetching,proto3" json:"fetching,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -486,6 +488,13 @@ func (x *Heartbeat) GetCachedBytes() uint64 {
 		return x.CachedBytes
 	}
 	return 0
+}
+
+func (x *Heartbeat) GetFetching() bool {
+	if x != nil {
+		return x.Fetching
+	}
+	return false
 }
 
 // OpenFit precedes a worker's first task of a fit. The payload is the spec as JSON, then the IDs of
@@ -1233,9 +1242,10 @@ const file_sounder_v1_sounder_proto_rawDesc = "" +
 	"SlotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\t\n" +
-	"\aWelcome\".\n" +
+	"\aWelcome\"J\n" +
 	"\tHeartbeat\x12!\n" +
-	"\fcached_bytes\x18\x01 \x01(\x04R\vcachedBytes\"_\n" +
+	"\fcached_bytes\x18\x01 \x01(\x04R\vcachedBytes\x12\x1a\n" +
+	"\bfetching\x18\x02 \x01(\bR\bfetching\"_\n" +
 	"\aOpenFit\x12\x10\n" +
 	"\x03fit\x18\x01 \x01(\x04R\x03fit\x12!\n" +
 	"\ftrain_blocks\x18\x02 \x01(\rR\vtrainBlocks\x12\x1f\n" +
