@@ -120,9 +120,7 @@ def network():
                     if processes[0].poll() is not None:
                         result(processes[0])
                     time.sleep(0.1)
-                measured = result(sounder("bench", "--live", run, "--time", "1500ms"))["measurements"][0]
-                print(report["cost_models"], measured, file=sys.stderr) #DBG
-                measured = measured["round_seconds"]
+                measured = result(sounder("bench", "--live", run, "--time", "1500ms"))["measurements"][0]["round_seconds"]
             finally:
                 for process in processes:
                     process.kill()
