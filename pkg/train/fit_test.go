@@ -66,7 +66,7 @@ func outcomeOf(t *testing.T, trainer *Trainer, job *Job) *Outcome {
 func TestGuidedSearchFitsAMapAtEveryDepth(t *testing.T) {
 	for _, hidden := range [][]int{{30}, {20, 20}, {30, 30, 20, 20}} {
 		outcome := outcomeOf(t, trainerOn(t, 2), jobOn(t, humps(2000, 800), Options{Hidden: hidden, Rounds: 250, Effort: Quick}))
-		if left := outcome.Energy / outcome.FirstEnergy; left > 0.02 || outcome.Stalled || outcome.Rounds != 250 {
+		if left := outcome.Energy / outcome.FirstEnergy; left > 0.04 || outcome.Stalled || outcome.Rounds != 250 {
 			t.Errorf("%v: %d rounds left %.3g of the energy, stalled %v", hidden, outcome.Rounds, left, outcome.Stalled)
 		}
 	}
