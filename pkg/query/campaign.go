@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -237,6 +238,9 @@ func givenRecords(given *dataset.Set) []record {
 func numberCell(value float64) string {
 	if value != value {
 		return ""
+	} else if value == math.Trunc(value) && math.Abs(value) < 1e15 {
+		// A whole number may be a class, and must be spelt as a table spells it.
+		return strconv.FormatInt(int64(value), 10)
 	}
 	return strconv.FormatFloat(value, 'g', -1, 64)
 }
