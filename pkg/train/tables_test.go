@@ -74,6 +74,9 @@ func errorsOf(t *testing.T, m *model.Model, data dataset.Source) (rms []float64)
 }
 
 func TestDefaultsSuitTablesOfEveryShape(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it trains ten models")
+	}
 	for name, c := range map[string]struct {
 		rows, inputs int
 		truth        formula
