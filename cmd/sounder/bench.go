@@ -74,7 +74,7 @@ Without DATA it uses random rows of the sonar problem's shape.`,
 	flags.IntSliceVar(&f.Workers, "workers", doubling, "the `COUNTS` of one-thread worker processes to measure")
 	flags.DurationVar(&f.Span, "time", 500*time.Millisecond, "how long each measurement lasts")
 	flags.IntVar(&f.rows, "rows", 5000, "without DATA, make `N` rows")
-	flags.IntVar(&f.Options.Scale, "scale", 8, "make each round `N` times larger, as for train")
+	flags.IntVar(&f.Options.Scale, "scale", 16, "make each round `N` times larger, as for train")
 	flags.IntSliceVar(&f.Options.Hidden, "hidden", nil, "`UNITS` in each hidden layer, as for train")
 	flags.IntSliceVar(&f.Sizes, "predict", []int{4, 8, 16, 32, 64, 128, 256}, "predict for these `COUNTS` of workers")
 	flags.IntVar(&f.cores, "cores", 1, "predict for workers with `N` threads each")

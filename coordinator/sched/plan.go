@@ -2,6 +2,7 @@ package sched
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -15,6 +16,8 @@ const (
 	// convincing is how many checks in a row must find that, unless the plan is far out. A busy
 	// machine's speed wanders, and each move costs data and more spans.
 	convincing = 6
+	// alike is the merit within which a worker counts as average. Equal shares have the fewest spans.
+	alike = 0.12
 )
 
 // share is a worker's part in a fit.
@@ -99,6 +102,9 @@ func (s *Scheduler) candidates(f *fit) []*share {
 	for _, w := range s.workers {
 		if f.suits(w) {
 			of[w] = &share{worker: w, speed: w.speed()}
+			if math.Abs(w.merit) < alike {
+				of[w].speed = float64(w.threads)
+			}
 			shares = append(shares, of[w])
 		}
 	}

@@ -86,6 +86,10 @@ func (r *Report) Figure() figure.Figure {
 				series.Add(float64(p.Workers), p.Seconds)
 			}
 			if f.Method == w.Method {
+				// Past some rate, the curves lie on one another.
+				if len(predicted.Series) >= 2 {
+					series.Style = figure.Dashed
+				}
 				predicted.Series = append(predicted.Series, series)
 			}
 		}

@@ -66,18 +66,26 @@ def profiles(rows):
 def workers():
     places = {"1 thread": "--threads 1", "2 threads": "--threads 2",
               "1 worker": "--workers 1 --threads 1", "2 workers": "--workers 2 --threads 1"}
-    print("| training |", " | ".join(places), "| 2 workers over 1 | cost of gRPC, 1 | cost of gRPC, 2 |")
-    for options in ["--method guided --scale 16 --rounds 300", "--method classic --scale 8 --rounds 80"]:
-        seconds, models = {place: [] for place in places}, set()
+    print("| method | timed |", " | ".join(places), "| 2 workers over 1 | cost of gRPC, 1 | cost of gRPC, 2 |")
+
+    def show(method, what, unit, repeats):
+        times = t1, t2, w1, w2 = [statistics.median(column) for column in zip(*repeats)]
+        print(f"| {method} | {what} |", " | ".join(f"{t:.3g} {unit}" for t in times), f"| {w1 / w2:.2f} | {w1 / t1 - 1:+.0%} | {w2 / t2 - 1:+.0%} |", flush=True)
+
+    for method, scale, rounds in ("guided", 16, 200), ("classic", 8, 48):
+        options, models, fits, steady = [profiles(5000), "--method", method, "--scale", scale], set(), [], []
         for _ in range(REPEATS):
-            for place, flags in places.items():
+            fits.append([])
+            for flags in places.values():
                 run = new_run()
-                seconds[place].append(result(sounder("train", profiles(5000), *options.split(), *flags.split(), "--out", run))["seconds"])
+                fits[-1].append(result(sounder("train", *options, "--rounds", rounds, *flags.split(), "--out", run))["seconds"])
                 models.add(Path(run, "model.json").read_bytes())
+            report = result(sounder("bench", *options, "--kernel=", "--threads", "1,2", "--workers", "1,2", "--time", "1s"))
+            steady.append([1e3 * m["round_seconds"] for m in report["measurements"]])
         if len(models) != 1:
             sys.exit("the models differ")
-        times = t1, t2, w1, w2 = [statistics.median(s) for s in seconds.values()]
-        print(f"| `{options}` |", " | ".join(f"{t:.2f} s" for t in times), f"| {w1 / w2:.2f} | {w1 / t1 - 1:+.0%} | {w2 / t2 - 1:+.0%} |", flush=True)
+        show(method, "a round", "ms", steady)
+        show(method, f"{rounds} rounds, and moving the data", "s", fits)
 
 
 @contextlib.contextmanager
