@@ -17,13 +17,13 @@ const (
 	Done    State = "finished"
 )
 
-// StateOf returns a run's state.
+// StateOf returns a run's state. A run that has its model is running until its last status is saved.
 func StateOf(run string) State {
-	switch active := Active(run); {
+	switch {
+	case Active(run):
+		return Running
 	case Finished(run):
 		return Done
-	case active:
-		return Running
 	}
 	return Stopped
 }

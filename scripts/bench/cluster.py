@@ -144,7 +144,7 @@ def status(run):
 def large():
     data, run, count = profiles(500_000), new_run(), 4
     began = time.monotonic()
-    processes = {"coordinator": sounder("train", data, "--scale", 16, "--listen", "127.0.0.1:0", "--min-workers", count, "--out", run)}
+    processes = {"coordinator": sounder("train", data, "--scale", 8, "--rounds", 200, "--listen", "127.0.0.1:0", "--min-workers", count, "--out", run)}
     processes |= {f"worker {i + 1}": sounder("worker", "--join", run, "--threads", 1) for i in range(count)}
     for name, process in processes.items():
         output = process.stdout.read()
