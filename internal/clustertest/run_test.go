@@ -99,7 +99,7 @@ func (p *process) uses(worker string) {
 	p.reaches(rows, p.metric(rows)+2000)
 }
 
-// survives logs what a fault costs, for scripts/bench/faults.sh.
+// survives logs what a fault costs, for docs/benchmarks.md.
 func (p *process) survives(fault string, cause func()) {
 	began := time.Now()
 	cause()
