@@ -8,7 +8,7 @@ import (
 	"example.com/sounder/pkg/train"
 )
 
-// BenchmarkSurrogate alternates the simulator and a network of the default size on the same scenes, on one core.
+// BenchmarkSurrogate alternates the simulator and a network of the demo's size on the same scenes, on one core.
 // The network's time covers scaling and the blanking of cells below the floor, and does not depend on how well it is trained.
 func BenchmarkSurrogate(b *testing.B) {
 	const scenes, repeats = 128, 500
@@ -16,7 +16,7 @@ func BenchmarkSurrogate(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	m, err := train.Train(b.Context(), set, train.Options{Rounds: 20, Active: FloorRule()})
+	m, err := train.Train(b.Context(), set, train.Options{Hidden: []int{40, 50, 50}, Rounds: 20, Active: FloorRule()})
 	if err != nil {
 		b.Fatal(err)
 	}
