@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/train"
 	"example.com/sounder/pkg/work"
 )
 
@@ -23,6 +24,7 @@ func init() { demos = append(demos, newSonarDemo) }
 
 func newSonarDemo() *cobra.Command {
 	var rows int
+	effort := train.Normal
 	cmd := &cobra.Command{
 		Use:   "sonar",
 		Short: "Replace a ray tracer with a network, and see how close it comes",
@@ -46,7 +48,8 @@ Each step is an ordinary command, and is shown as it runs.`,
 			for _, args := range [][]string{
 				{"simulate", "--rows", strconv.Itoa(rows), "--seed", "1", "--out", in("train.npz")},
 				{"simulate", "--rows", strconv.Itoa(rows * testScenes / trainScenes), "--seed", "2", "--out", in("test.npz")},
-				{"train", in("train.npz"), "--test", in("test.npz"), "--active", "sonar", "--workers", strconv.Itoa(min(work.DefaultThreads(), 2)), "--out", result.Run},
+				{"train", in("train.npz"), "--test", in("test.npz"), "--active", "sonar", "--effort", string(effort),
+					"--workers", strconv.Itoa(min(work.DefaultThreads(), 2)), "--out", result.Run},
 				{"report", result.Run, "--out", result.Report, "--figures", in("figures")},
 			} {
 				output, err := runStep(cmd, args)
@@ -61,6 +64,7 @@ Each step is an ordinary command, and is shown as it runs.`,
 		},
 	}
 	cmd.Flags().IntVar(&rows, "rows", trainScenes, "simulate `N` training scenes, and three fifths as many for the test")
+	cmd.Flags().Var(oneOf[train.Effort]{&effort, train.Efforts}, "effort", "how much time training spends on accuracy")
 	return cmd
 }
 
