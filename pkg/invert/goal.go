@@ -13,7 +13,7 @@ import (
 	"example.com/sounder/pkg/table"
 )
 
-// AnyClass, as the Class of a boundary, accepts that between any two classes.
+// AnyClass is the Class of a boundary that may lie between any two classes.
 const AnyClass = -1
 
 // defaultTolerance is a share of a number's standard deviation, or else a probability.

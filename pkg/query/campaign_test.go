@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -101,7 +102,7 @@ func TestFailuresAreRecordedAndTheCampaignGoesOn(t *testing.T) {
 	for name, fail := range map[string]func(context.Context) (float64, error){
 		"no licence": func(context.Context) (float64, error) { return 0, errors.New("no licence") },
 		"time-out":   func(ctx context.Context) (float64, error) { <-ctx.Done(); return 0, ctx.Err() },
-		"too large":  func(context.Context) (float64, error) { return math.Inf(1), nil },
+		"too large":  func(context.Context) (float64, error) { return strconv.ParseFloat("inf", 64) },
 	} {
 		plan := quickPlan(60)
 		plan.Calls.Timeout, plan.Calls.Parallel = 20*time.Millisecond, 3

@@ -40,7 +40,7 @@ const (
 	maxMembers  = 64
 )
 
-// NoStart, as a plan's Start, asks for no random rows, since zero asks for the default.
+// NoStart is the Start of a plan with no random rows, since zero asks for the default.
 const NoStart = math.MinInt
 
 // Input is one input of the oracle, and the range that may be asked about.
