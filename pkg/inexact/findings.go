@@ -14,10 +14,10 @@ func median(values []float64) float64 {
 }
 
 // Recovered is the share of the error added by a row's arithmetic that a way of training wins back,
-// from the medians. It is not defined where the arithmetic adds under a tenth.
+// from the medians. It is not defined where the arithmetic adds under a fifth.
 func (o *Outcome) Recovered(row Row, way Way) (share float64, defined bool) {
 	rounded, float := median(row.Errors[Rounded]), median(o.Float)
-	return (rounded - median(row.Errors[way])) / (rounded - float), rounded > 1.1*float
+	return (rounded - median(row.Errors[way])) / (rounded - float), rounded > 1.2*float
 }
 
 // Title says what the outcome's figures are.
@@ -50,7 +50,7 @@ func (o *Outcome) Table() report.Table {
 
 // chart draws the rows that have a position along x.
 func (o *Outcome) chart(xLabel string, x func(Row) float64) []figure.Panel {
-	chart := figure.Chart{Title: o.Task, XLabel: xLabel, YLabel: o.Unit}
+	chart := figure.Chart{Title: o.Task, XLabel: xLabel, YLabel: o.Unit, LogY: true}
 	rows := slices.DeleteFunc(slices.Clone(o.Rows), func(row Row) bool { return x(row) == 0 })
 	if len(rows) == 0 {
 		return nil

@@ -134,7 +134,11 @@ func newBench(ctx context.Context, task Task, seed int) (b *bench, err error) {
 	if b.test, err = b.problem.Blocks(ctx, task.Test, tested.Rows, nil); err != nil {
 		return nil, err
 	}
-	b.float, err = b.fit(ctx, backpropagated(b.problem.Job("float", b.train)))
+	if b.float, err = b.fit(ctx, backpropagated(b.problem.Job("float", b.train))); err != nil {
+		return nil, err
+	}
+	// The other ways will train for longer, which must not pass for coping better.
+	b.float, err = b.adapt(ctx, mlp.Arithmetic{}, Backprop)
 	return b, err
 }
 

@@ -25,6 +25,9 @@ func (p *Problem) setClassic(job *Job) {
 	}
 	if p.isTable() {
 		job.Tuning.L2 = p.untried().l2 / float32(p.Rows)
+	} else {
+		// Without it, the weights into an output that few rows have would wander without bound.
+		job.Tuning.L2 = 3 / float32(p.Rows)
 	}
 	job.Tuning.Pairs = min(max(job.Shape.Count()/job.Shape.Layers()/4, 6), 32)
 	if !p.isTable() && o.Loss.Piecewise(job.Shape.Heads) {
