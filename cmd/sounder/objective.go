@@ -72,6 +72,8 @@ func (t *training) tune(cmd *cobra.Command, trainer *train.Trainer, program *obj
 	tuner := objective.Tuner{Trainer: trainer, Caller: callerOf(trainer), Failed: func(err error) { log.Warn("a candidate was lost", zap.Error(err)) }}
 	if tuner.Caller == nil {
 		tuner.Caller = program
+	} else if tuner.Caller.Slots(objective.Handler) == 0 {
+		log.Info("waiting for a worker that was started with --objective")
 	}
 	if members := len(t.problem.Options.From.Nets); members > 1 {
 		log.Warn("the model averages several networks, and only the first is tuned and kept", zap.Int("networks", members))

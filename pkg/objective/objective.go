@@ -56,6 +56,8 @@ func Check(o train.Options) error {
 		return badinput.Errorf("--objective tunes a model that exists: train or import one first, and give it with --from")
 	case o.Method == search.Backprop:
 		return badinput.Errorf("--method %s cannot see inside --objective: use --method %s or %s", o.Method, search.Guided, search.Classic)
+	case o.Folds > 0 || o.Committee > 1:
+		return badinput.Errorf("--objective tunes one network, once: leave out --folds and --committee")
 	case o.Jitter != "" || o.JitterCovariance != nil || o.Arithmetic.Noise != 0 || o.Scale > 1 || o.Steps != train.Steps{}:
 		return badinput.Errorf("--objective takes none of --jitter, --noise, --scale and --ssm: the program decides how it computes")
 	}
