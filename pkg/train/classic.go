@@ -5,7 +5,7 @@ import (
 	"example.com/sounder/pkg/search"
 )
 
-// classicVisits is how many rounds each layer gets.
+// classicVisits is how many rounds each layer gets on a table.
 var classicVisits = map[Effort]int{Quick: 150, Normal: 500, Best: 3000}
 
 // setClassic sizes a job of classic search, whose rounds are unlike those that follow a slope.
@@ -15,8 +15,9 @@ func (p *Problem) setClassic(job *Job) {
 	}
 	o, blocks := p.Options, job.Train.Len()
 	job.Lanes = lanesFor(8*o.Scale, blocks)
-	job.Blocks, job.Overlap, job.Checks = laneBlocks, false, 10
-	if blocks <= 2*job.Lanes*laneBlocks {
+	job.Blocks, job.Overlap, job.Checks = laneBlocks, false, max(job.Checks, 10)
+	// A round of a map must be long enough to hide sending its weights to workers.
+	if blocks <= 2*job.Lanes*laneBlocks || !p.isTable() {
 		job.Blocks *= 2
 	}
 	if o.Loss == energy.Worst || o.Loss == energy.Misclassified {
@@ -37,5 +38,8 @@ func (p *Problem) setClassic(job *Job) {
 	job.Tuning.Anneal = job.Blocks*job.Lanes < blocks || job.Shape.Arithmetic.Noise > 0 || job.Energy.Jitter != nil
 	if o.Rounds == 0 && o.Time == 0 {
 		job.Rounds = classicVisits[o.Effort] * job.Shape.Layers()
+		if !p.isTable() {
+			job.Rounds /= 2
+		}
 	}
 }

@@ -46,9 +46,14 @@ func (p *Problem) units() *energy.Units {
 	return &energy.Units{Centre: p.Blank.Outputs.Centre, Spread: p.Blank.Outputs.Spread}
 }
 
-// setProbes makes guided search's probes large enough for an inexact network.
+// setProbes makes guided search's probes large enough, and enough of them, for an inexact network.
 func setProbes(job *Job) {
+	if job.Shape.Arithmetic.WeightBits > 0 {
+		// Weights flicker between levels to the very end, so it pays to look at more candidates.
+		job.Checks = max(job.Checks, 25)
+	}
 	if size := job.Shape.Roughness(); size > 0 {
+		job.Tuning.Probes *= 3
 		job.Tuning.ProbeSize = max(job.Tuning.ProbeSize, size*float32(math.Sqrt(float64(max(work.Probed(&job.Shape), 1)))))
 	}
 }
