@@ -95,7 +95,7 @@ func slowPair(loss Loss, heads mlp.Heads, both, targets []float64) float64 {
 	mean, high, low, total := make([]float64, len(up)), slowOutputs(heads, up), slowOutputs(heads, down), 0.
 	for i, t := range targets {
 		if mean[i] = (up[i] + down[i]) / 2; !math.IsNaN(t) {
-			total += math.Pow((high[i]-low[i])/(2*Gap), 2)
+			total += (high[i] - low[i]) * (high[i] - low[i]) / (4 * Gap * Gap)
 		}
 	}
 	return total + slowLoss(loss, heads, mean, targets)
