@@ -8,7 +8,7 @@ import (
 
 // maxTile bounds each side of the weights that share bases, so that the cost of a step grows
 // with the number of weights and no faster, and so that threads can share a wide layer.
-const maxTile = 384
+const maxTile = 128
 
 // stepper turns the credits of one tile of weights into a direction: momentum, normalised in the
 // eigenbases of the tile's running row and column moments (SOAP, Vyas et al. 2024).

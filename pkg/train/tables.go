@@ -52,7 +52,7 @@ func (p *Problem) tableSchedule() (lanes, rounds int, tuning search.Tuning) {
 	}
 	rounds = max(int(p.tableRounds()/math.Sqrt(float64(p.Options.Scale))), 100)
 	shape := &p.spec.Shape
-	tuning = search.Tuning{Probes: max(4, work.Probed(shape)/8), ProbeSize: 0.01}
+	tuning = search.Tuning{Probes: min(max(4, work.Probed(shape)/8), 48), ProbeSize: 0.01}
 	return lanes * p.Options.Scale, rounds, tuning
 }
 
