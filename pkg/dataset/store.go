@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"example.com/sounder/pkg/table"
+	"example.com/sounder/pkg/internal/scratch"
 )
 
 // maxHeldBytes is how much of a file's numbers is kept in memory. It is a variable for tests.
@@ -16,7 +16,7 @@ type store struct {
 	heldBytes int
 	// spilled holds the shapes of the batches in the file.
 	spilled [][2]Matrix
-	file    *table.Scratch
+	file    *scratch.File
 }
 
 func (s *store) add(x, y Matrix) (err error) {
@@ -25,7 +25,7 @@ func (s *store) add(x, y Matrix) (err error) {
 		return nil
 	}
 	if s.file == nil {
-		s.file, err = table.NewScratch()
+		s.file, err = scratch.New("")
 	}
 	for _, m := range []*Matrix{&x, &y} {
 		if err == nil {

@@ -1,37 +1,29 @@
 package shard
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"sync/atomic"
+
+	"example.com/sounder/pkg/internal/scratch"
 )
 
 // Spool is a temporary file for blocks that are too many to keep in memory.
 type Spool struct {
-	file     *os.File
-	used     atomic.Int64
-	unlinked bool
+	file *scratch.File
+	used atomic.Int64
 }
 
 // NewSpool makes the file in dir, or in the system's temporary directory if dir is empty.
 func NewSpool(dir string) (*Spool, error) {
-	file, err := os.CreateTemp(dir, "blocks-")
+	file, err := scratch.New(dir)
 	if err != nil {
 		return nil, fmt.Errorf("spooling the training data: %w", err)
 	}
-	// Unlinked now, it cannot outlive a killed process. Windows allows that only after Close.
-	return &Spool{file: file, unlinked: os.Remove(file.Name()) == nil}, nil
+	return &Spool{file: file}, nil
 }
 
 // Close deletes the file, and with it every set that was built there.
-func (s *Spool) Close() error {
-	err := s.file.Close()
-	if !s.unlinked {
-		err = errors.Join(err, os.Remove(s.file.Name()))
-	}
-	return err
-}
+func (s *Spool) Close() error { return s.file.Close() }
 
 func (s *Spool) reserve(blocks, blockLen int) spooled {
 	size := 4 * int64(blocks) * int64(blockLen)
@@ -39,7 +31,7 @@ func (s *Spool) reserve(blocks, blockLen int) spooled {
 }
 
 type spooled struct {
-	file             *os.File
+	file             *scratch.File
 	start            int64
 	blocks, blockLen int
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"example.com/sounder/pkg/badinput"
+	"example.com/sounder/pkg/internal/scratch"
 )
 
 const (
@@ -87,12 +88,12 @@ func (in *Input) Whole() (*io.SectionReader, error) {
 	if in.file != nil {
 		return in.file, nil
 	}
-	scratch, err := NewScratch()
+	copied, err := scratch.New("")
 	if err != nil {
 		return nil, err
 	}
-	in.closers = append(in.closers, scratch)
-	size, err := io.Copy(scratch, io.LimitReader(in.stream, maxCopyBytes))
+	in.closers = append(in.closers, copied)
+	size, err := io.Copy(copied, io.LimitReader(in.stream, maxCopyBytes))
 	switch _, failedWrite := errors.AsType[*os.PathError](err); {
 	case failedWrite:
 		return nil, err
@@ -101,8 +102,8 @@ func (in *Input) Whole() (*io.SectionReader, error) {
 	case size == maxCopyBytes:
 		return nil, badinput.Errorf("%s is over the limit of %d GB for a piped or gzipped archive: give it as a plain file", in.Path, maxCopyBytes>>30)
 	}
-	in.file = io.NewSectionReader(scratch, 0, size)
-	in.stream.Reset(io.NewSectionReader(scratch, 0, size))
+	in.file = io.NewSectionReader(copied, 0, size)
+	in.stream.Reset(io.NewSectionReader(copied, 0, size))
 	return in.file, nil
 }
 
@@ -111,28 +112,4 @@ func (in *Input) Close() error {
 	closers := in.closers
 	in.closers = nil
 	return closeAll(closers)
-}
-
-// Scratch is a private temporary file that goes when it is closed.
-type Scratch struct {
-	*os.File
-	unlinked bool
-}
-
-// NewScratch unlinks the file at once where the system allows, so that not even a crash leaves it behind.
-func NewScratch() (*Scratch, error) {
-	f, err := os.CreateTemp("", "sounder-")
-	if err != nil {
-		return nil, err
-	}
-	return &Scratch{f, os.Remove(f.Name()) == nil}, nil
-}
-
-// Close implements io.Closer.
-func (s *Scratch) Close() error {
-	err := s.File.Close()
-	if s.unlinked {
-		return err
-	}
-	return errors.Join(err, os.Remove(s.Name()))
 }
