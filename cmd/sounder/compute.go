@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"net"
 	"slices"
 
@@ -45,6 +46,14 @@ func (c *computeFlags) registerPlacement(cmd *cobra.Command) {
 }
 
 func (c *computeFlags) validate() error {
+	if c.MinWorkers > 0 && !c.Clustered() {
+		return badinput.Errorf("--min-workers needs --listen, so that workers can join")
+	}
+	return c.validateEach()
+}
+
+// validateEach leaves out what depends on the flags that a resumed run may yet supply.
+func (c *computeFlags) validateEach() error {
 	_, _, malformed := net.SplitHostPort(c.Listen)
 	switch {
 	case c.Listen != "" && malformed != nil:
@@ -53,8 +62,6 @@ func (c *computeFlags) validate() error {
 		return badinput.Errorf("--workers must be from 0 to %d", maxLocalWorkers)
 	case c.MinWorkers < 0:
 		return badinput.Errorf("--min-workers cannot be negative")
-	case c.MinWorkers > 0 && !c.Clustered():
-		return badinput.Errorf("--min-workers needs --listen, so that workers can join")
 	}
 	return validateThreads(c.Threads)
 }
@@ -69,15 +76,16 @@ func validateThreads(threads int) error {
 // recall computes a resumed run where it was computed before, as far as the flags do not say otherwise.
 func (c *computeFlags) recall(cmd *cobra.Command, run *rundir.Run) error {
 	if slices.ContainsFunc([]string{"workers", "listen"}, cmd.Flags().Changed) {
-		return nil
+		return c.validate()
 	}
 	earlier, err := run.Placement()
 	if cmd.Flags().Changed("threads") {
 		earlier.Threads = c.Threads
 	}
-	// The workers that have outlived the coordinator are enough.
-	c.Placement, c.MinWorkers = earlier, 0
-	return err
+	// Unless the flag asks for more, the workers that have outlived the coordinator are enough.
+	earlier.MinWorkers = c.MinWorkers
+	c.Placement = earlier
+	return errors.Join(err, c.validate())
 }
 
 // with calls use with a trainer that shows its progress, and keeps its history, status and checkpoints in run.

@@ -30,7 +30,7 @@ goes on from its journal, and can be given a larger --budget or another --oracle
   sounder resume campaign --budget 300`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := compute.validate(); err != nil {
+			if err := compute.validateEach(); err != nil {
 				return err
 			}
 			if query.IsCampaign(args[0]) {

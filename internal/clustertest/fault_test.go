@@ -57,7 +57,7 @@ func TestCoordinatorIsKilledAndStopped(t *testing.T) {
 			c.exits(1).says("stopped and saved")
 		}
 		s.sounder("status run").exits(0).says("run is stopped")
-		c = s.sounder("resume run --listen 127.0.0.1:0 --metrics 0 --min-workers 2")
+		c = s.sounder("resume run --metrics 0 --min-workers 2")
 	}
 	c.exits(0)
 	joined.exits(0)
