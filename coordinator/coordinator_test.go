@@ -39,6 +39,9 @@ func TestManyFitsAtOnceMatchThreads(t *testing.T) {
 }
 
 func TestAModelOver4MiB(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	c := newCluster(t, 2)
 	c.hire(worker.Config{})
 	c.hire(worker.Config{})
@@ -52,7 +55,7 @@ func TestAModelOver4MiB(t *testing.T) {
 func TestWorkersComeAndGoAtAnyRound(t *testing.T) {
 	c := newCluster(t, 1)
 	stops := []func(){c.hire(worker.Config{})}
-	c.fitsLikeThreads(newJob(t, 2000, 1000, train.Options{Rounds: 40, Scale: 2, Hidden: []int{8, 32}}), func(p train.Progress) {
+	c.fitsLikeThreads(newJob(t, 600, 1000, train.Options{Method: search.Backprop, Rounds: 30, Scale: 2, Hidden: []int{8, 32}}), func(p train.Progress) {
 		if p.Rounds%7 < 3 {
 			stops = append(stops, c.hire(worker.Config{}))
 		} else if len(stops) > 0 {

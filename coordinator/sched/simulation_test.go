@@ -169,6 +169,9 @@ func (w *world) ideal() time.Duration {
 }
 
 func TestAThousandWorkersUnderFaults(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	simulate := func(seed uint64) uint64 {
 		w := newWorld(t, seed, 1000, 4096)
 		w.every(300*time.Millisecond, w.upset)
@@ -194,6 +197,9 @@ func TestSmallClustersUnderFaults(t *testing.T) {
 }
 
 func TestSharesComeToFollowSpeed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	for _, size := range []struct{ workers, lanes int }{{2, 64}, {3, 64}, {7, 256}, {1000, 4096}} {
 		w := newWorld(t, 3, size.workers, size.lanes)
 		w.run(60)
