@@ -119,14 +119,18 @@ func (s *stream) beat(ctx context.Context) {
 	}
 }
 
-func (s *stream) startCall(ctx context.Context, message *pb.Call, request []byte) {
-	ctx, cancel := context.WithCancel(ctx)
+func (s *stream) startCall(connected context.Context, message *pb.Call, request []byte) {
+	ctx, cancel := context.WithCancel(connected)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calls[message.GetCall()] = cancel
 	s.running.Go(func() {
 		defer s.endCall(message.GetCall())
 		reply, err := s.answer(ctx, message.GetHandler(), request)
+		// A call that the worker's own stopping cut short is lost, and has not failed.
+		if connected.Err() != nil {
+			return
+		}
 		if err != nil {
 			reply = []byte(err.Error())
 		}
