@@ -150,7 +150,7 @@ func (s SSH) keep(ctx context.Context, job Job, host string, contact rundir.Cont
 	for reached := false; ; {
 		started, err := s.attempt(ctx, job, host, contact, program)
 		if err == nil || ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // A session that the run's end cut short has not failed.
 		}
 		// A shell reports a signal, and ssh a broken session, by a status above 128.
 		exit, exited := errors.AsType[*exec.ExitError](err)

@@ -11,11 +11,11 @@ import (
 	"time"
 )
 
-// WorkerID and FitID are chosen by the caller, and never used twice.
-type (
-	WorkerID uint64
-	FitID    uint64
-)
+// WorkerID is chosen by the caller, and never used twice.
+type WorkerID uint64
+
+// FitID is chosen likewise.
+type FitID uint64
 
 // Span is an aligned subtree of lanes: Count is a power of two that divides First.
 type Span struct{ First, Count int }
