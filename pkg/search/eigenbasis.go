@@ -46,14 +46,19 @@ func (e *eigenbasis) follow(moment mlp.Matrix) {
 // straighten makes axis i a unit vector at right angles to the earlier ones.
 func (e *eigenbasis) straighten(i int) {
 	axis, overlaps := e.axes.Slice(i, 1), e.overlaps.Columns(0, i)
-	// One pass of Gram-Schmidt leaves too much behind in float32.
+	row := axis.Row(0)
+	square := dot(row, row)
 	for pass := 0; i > 0 && pass < 2; pass++ {
 		kernel.Product(overlaps, axis.Plain(), e.columns.Columns(0, i))
 		kernel.Scale(overlaps.Padded(0), -1, overlaps.Padded(0))
 		kernel.AddProduct(axis, overlaps.Plain(), e.axes.Slice(0, i))
+		// Gram-Schmidt leaves too much behind in float32 only if it has taken most of the axis away.
+		before := square
+		if square = dot(row, row); square > before/4 {
+			break
+		}
 	}
-	row := axis.Row(0)
-	kernel.Scale(axis.Padded(0), float32(1/math.Sqrt(dot(row, row)+1e-40)), axis.Padded(0))
+	kernel.Scale(axis.Padded(0), float32(1/math.Sqrt(square+1e-40)), axis.Padded(0))
 	for j, v := range row {
 		e.columns.Data[j*e.columns.Stride+i] = v
 	}
@@ -61,11 +66,15 @@ func (e *eigenbasis) straighten(i int) {
 
 // dot is the same with or without fusing, since a product of two float32 is exact in float64.
 func dot(x, y []float32) float64 {
-	total := 0.
-	for i, v := range x {
-		total += float64(v) * float64(y[i])
+	var even, odd float64
+	y = y[:len(x)]
+	for i := 1; i < len(x); i += 2 {
+		even, odd = even+float64(x[i-1])*float64(y[i-1]), odd+float64(x[i])*float64(y[i])
 	}
-	return total
+	if last := len(x) - 1; last%2 == 0 {
+		even += float64(x[last]) * float64(y[last])
+	}
+	return even + odd
 }
 
 func abs(x float32) float32 { return max(x, -x) }

@@ -76,7 +76,8 @@ func (s *stepper) direction(credits mlp.Matrix, visit int, moments kernel.Moment
 	if due(visit, rarity) {
 		s.observe(credits)
 	}
-	if due(visit, rarity*max(5, s.mean.Rows/10)) {
+	// Late in a long fit the moments have settled.
+	if due(visit, rarity*max(5, s.mean.Rows/10)*min(1+visit/600, 3)) {
 		s.unturn(s.plain, s.mean)
 		s.rows.follow(s.rows.moment)
 		if s.cols != nil {

@@ -81,7 +81,7 @@ func TestEveryProcessorFindsTheSameWeights(t *testing.T) {
 	for threads, path := range kernel.Paths() {
 		kernel.Use(path)
 		digest := sha256.Sum256(shard.Bytes(outcomeOf(t, trainerOn(t, threads+1), job).Best))
-		if got := fmt.Sprintf("%x", digest[:8]); got != "770fb9bf4d1b3c1e" {
+		if got := fmt.Sprintf("%x", digest[:8]); got != "258685500ab096cd" {
 			t.Errorf("%d threads on %s give the digest %s", threads+1, path, got)
 		}
 	}

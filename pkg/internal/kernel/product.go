@@ -35,12 +35,17 @@ func Fused(c Matrix, a Scalars, b Matrix, f *Fusion) {
 	if tally != nil {
 		*tally += c.Rows * c.Cols * b.Rows
 	}
+	// Copying whole structs that have just been written stalls for as long as a small product takes.
+	var p panel
+	p.c.Rows, p.c.Stride, p.b.Stride = c.Rows, c.Stride, b.Stride
 	for col := 0; col < c.Cols; col += Panel {
-		p := panel{c: c.Columns(col, min(Panel, Pad(c.Cols)-col)), a: a,
-			start: f.Start.fromGroup(col / Group), bias: f.Bias.fromGroup(col / Group)}
+		p.c.Data, p.c.Cols = c.Data[col:], min(Panel, Pad(c.Cols)-col)
+		p.a.set(a.Data, 0, a.Row, a.Col)
+		p.start.set(f.Start.Data, col/Group, f.Start.Row, f.Start.Col)
+		p.bias.set(f.Bias.Data, col/Group, f.Bias.Row, f.Bias.Col)
 		for done := 0; ; {
 			if b.Rows > 0 {
-				p.b = b.Slice(done, min(maxDepth, b.Rows-done)).Columns(col, p.c.Cols)
+				p.b.Data, p.b.Rows, p.b.Cols = b.Data[done*b.Stride+col:], min(maxDepth, b.Rows-done), p.c.Cols
 			}
 			p.run()
 			if done += maxDepth; done >= b.Rows {
@@ -134,9 +139,10 @@ func (p *panel) portable() {
 	}
 }
 
-func (s Scalars) fromGroup(group int) Scalars {
-	if s.Data != nil {
-		s.Data = s.Data[group*s.Col:]
+// set makes s the part of an operand that begins so many steps of col into data, which may be nil.
+func (s *Scalars) set(data []float32, steps, row, col int) {
+	if data != nil {
+		data = data[steps*col:]
 	}
-	return s
+	s.Data, s.Row, s.Col = data, row, col
 }
