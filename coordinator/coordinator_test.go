@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/sounder/pkg/call"
+	"example.com/sounder/pkg/energy"
 	"example.com/sounder/pkg/search"
 	"example.com/sounder/pkg/shard"
 	"example.com/sounder/pkg/train"
@@ -35,6 +36,30 @@ func TestManyFitsAtOnceMatchThreads(t *testing.T) {
 			}
 		}
 		fits.Wait()
+	}
+}
+
+// lopsided is a user's own energy, with no slope.
+type lopsided struct{}
+
+func (lopsided) Energy(outputs, targets []float32) (total float32) {
+	for i, target := range targets {
+		if energy.Active(target) {
+			total += max(3*(target-outputs[i]), outputs[i]-target)
+		}
+	}
+	return total
+}
+
+var lopsidedLoss = energy.Register("lopsided", lopsided{})
+
+func TestOtherEnergiesAndArithmeticMatchThreads(t *testing.T) {
+	c := newCluster(t, 2)
+	c.hire(worker.Config{})
+	c.hire(worker.Config{})
+	for _, options := range []train.Options{{Loss: lopsidedLoss}, {Loss: energy.Worst}, {Loss: energy.Huber}, {Bits: 6}} {
+		options.Rounds, options.Hidden = 40, []int{12, 8}
+		c.fitsLikeThreads(newJob(t, 600, 2, options), nil)
 	}
 }
 

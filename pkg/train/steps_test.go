@@ -48,6 +48,21 @@ func TestSSMDividesEachOutputsStepByItsShare(t *testing.T) {
 	}
 }
 
+func TestSSMWidensClassicPerturbationsOfRareOutputs(t *testing.T) {
+	// The first round perturbs the read-out, which starts at zero, and keeps or drops each output alone.
+	firstMove := func(steps Steps) []float32 {
+		m, err := Train(t.Context(), countedCurves(64, 0), Options{Method: search.Classic, Hidden: []int{3}, Rounds: 1, Steps: steps, Active: active.Count(0, 4)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return m.Nets[0].Layer(m.Nets[0].Weights, 1).Row(3)
+	}
+	plain, modified := firstMove(Steps{}), firstMove(Steps{SSM: true})
+	if plain[0] != modified[0] || !(modified[1]/plain[1] > 1.5) {
+		t.Errorf("the biases move by %v, and with SSM by %v", plain, modified)
+	}
+}
+
 func TestBackpropLearnsWhateverThePadding(t *testing.T) {
 	for _, steps := range []Steps{{}, {SSM: true}, {PerPattern: true}, {PerPattern: true, SSM: true}} {
 		for _, amse := range []bool{false, true} {

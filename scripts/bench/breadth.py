@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 
 import numpy as np
-from filebench import ROOT, medians, seconds_and_peak
+from timing import ROOT, medians, seconds_and_peak
 
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = pathlib.Path(SCRATCH.name)

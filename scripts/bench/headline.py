@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 
-from filebench import ROOT
+from timing import ROOT
 
 SHARED = pathlib.Path(os.environ.get("SOUNDER_SHARED") or sys.exit(__doc__))
 SONAR = SHARED / "data/sonar/train.npz", SHARED / "data/sonar/test.npz"

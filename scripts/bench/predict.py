@@ -10,7 +10,7 @@ import tempfile
 import numpy as np
 import onnxruntime
 
-from filebench import build, go_seconds, medians, run, seconds
+from timing import build, go_seconds, medians, run, seconds
 
 ONNX_COMMAND = """
 import sys, numpy as np, onnxruntime

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
-from filebench import build, go_seconds, medians, run, seconds, seconds_and_peak
+from timing import build, go_seconds, medians, run, seconds, seconds_and_peak
 
 COLUMNS = 20
 

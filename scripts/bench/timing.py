@@ -1,4 +1,4 @@
-"""What tables.py and predict.py share: builds, and the timing of processes and calls."""
+"""What the benchmark scripts share: builds, and the timing of processes and calls."""
 import os
 import pathlib
 import re
