@@ -48,7 +48,7 @@ func ScenesOf(source dataset.Source) (Scenes, error) {
 		for i := range x.Rows {
 			scenes = append(scenes, Scene(x.Row(i)))
 			if err := scenes[len(scenes)-1].Validate(); err != nil {
-				return badinput.Errorf("row %d: %w", len(scenes), err)
+				return badinput.Errorf("data row %d: %w", len(scenes), err)
 			}
 		}
 		return nil
