@@ -22,8 +22,13 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	files, _ := filepath.Glob("testdata/script/*.txtar")
+	if testing.Short() {
+		// These have the most goroutines for the race detector to watch.
+		files = []string{"testdata/script/workers.txtar", "testdata/script/predict.txtar"}
+	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+		Files:               files,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)

@@ -17,7 +17,7 @@ func TestFailedWriteLeavesTheOldFileAlone(t *testing.T) {
 	}
 	failure := errors.New("disk on fire")
 	err := Write(path, 0o666, func(f *os.File) error {
-		f.WriteString("half")
+		_, _ = f.WriteString("half")
 		return failure
 	})
 	content, _ := os.ReadFile(path)

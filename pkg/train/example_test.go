@@ -15,7 +15,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer data.Close()
 	model, err := train.Train(context.Background(), data, train.Options{Effort: train.Quick})
 	if err != nil {
 		log.Fatal(err)
@@ -24,6 +23,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	data.Close()
 	fmt.Println(scores.Rows, "deflections, to within 0.2 mm:", scores.RMS < 0.2)
 	// Output: 600 deflections, to within 0.2 mm: true
 }
