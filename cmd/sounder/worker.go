@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -92,10 +91,6 @@ func (f *workerFlags) work(cmd *cobra.Command) error {
 	}
 	// The wire must not wait for a computing thread to be pre-empted.
 	runtime.GOMAXPROCS(f.config.Threads + 2)
-	// The heap is nearly all cached data, which should not be doubled. The ballast is never touched,
-	// so it takes no memory, and keeps a small heap from being collected every few rounds.
-	debug.SetGCPercent(12)
-	defer runtime.KeepAlive(make([]byte, 128<<20))
 	if err = worker.Run(ctx, f.config); err == nil && f.failOnSignal {
 		err = context.Cause(cmd.Context())
 	}

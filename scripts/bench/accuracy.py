@@ -2,10 +2,11 @@
 
     SOUNDER_SHARED=DIR python scripts/bench/accuracy.py [--threads N] [--seed N] [--only NAMES] [--sounder PATH]
 
-Each fold is trained by both sides in turn, on the same rows. Sounder's time is that of the whole command, from
-starting it to the saved model and its scores. scikit-learn's is that of `fit` alone.
+Each fold is trained by both sides in turn, on the same rows. scikit-learn's time is that of `fit` alone. Sounder has two:
+that of all its fits, trials included, and that of the whole command, from starting it to the saved model and its scores.
 """
 import argparse
+import json
 import os
 import pathlib
 import statistics
@@ -52,13 +53,14 @@ def by_sounder(args, table, targets, train, test):
         def run(*words):
             done = subprocess.run([args.sounder, *words], cwd=folder, capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
+            return done.stdout
 
         start = time.perf_counter()
-        run("train", "train.csv", "--target", ",".join(targets), "--threads", str(args.threads), "--seed", str(args.seed), "--out", "run",
-            *table.attrs.get("flags", []))
+        summary = run("train", "--json", "train.csv", "--target", ",".join(targets), "--threads", str(args.threads), "--seed", str(args.seed), "--out", "run",
+                      *table.attrs.get("flags", []))
         seconds = time.perf_counter() - start
         run("predict", "run", "test.csv", "--out", "predicted.csv")
-        return pd.read_csv(folder / "predicted.csv")[targets].set_axis(test), seconds
+        return pd.read_csv(folder / "predicted.csv")[targets].set_axis(test), (json.loads(summary)["seconds"], seconds)
 
 
 def error(predicted, actual):
@@ -89,14 +91,15 @@ def main(tasks):
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     threadpool_limits(args.threads)
-    print("| table | target | linear | MLP | Sounder | of the better | fold noise | MLP s | Sounder s | faster |\n" + "| --- " * 10 + "|")
+    print("| table | target | linear | MLP | Sounder | of the better | fold noise | MLP s | fits s | command s | faster |\n" + "| --- " * 11 + "|")
     shares = []
     for name, table, targets in tasks:
         if args.only and name not in args.only.split(","):
             continue
         folds = compare(args, table, targets)
-        theirs, ours = (statistics.median(seconds for _, seconds in folds[side]) for side in ("MLP", "Sounder"))
-        times, ratios = f"{theirs:.3f} | {ours:.3f} | {theirs / ours:.1f}", []
+        theirs = statistics.median(seconds for _, seconds in folds["MLP"])
+        fits, command = map(statistics.median, zip(*(seconds for _, seconds in folds["Sounder"])))
+        times, ratios = f"{theirs:.3f} | {fits:.3f} | {command:.3f} | {theirs / fits:.1f}, {theirs / command:.1f}", []
         for target in targets:
             pooled = {side: error(pd.concat(p[target] for p, _ in folds[side]), table[target]) for side in folds}
             better = min("linear", "MLP", key=pooled.get)
@@ -104,7 +107,7 @@ def main(tasks):
             noise = f"{np.std(by_fold, ddof=1):.2g}" if len(by_fold) > 1 else ""
             ratios.append(pooled["Sounder"] / pooled[better])
             print(f"| {name} | {target} |", *(f"{e:.4g} |" for e in pooled.values()), f"{ratios[-1]:.2f} | {noise} | {times} |", flush=True)
-            times = " | | "
+            times = " | | | "
         shares.append(ratios)
     print(f"\nMean error as a share of the better baseline's: {np.mean(sum(shares, [])):.3f} over targets, {np.mean([np.mean(r) for r in shares]):.3f} over tables")
 

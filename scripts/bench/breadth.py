@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Times every command as a whole process as the data grows, and then each method and energy. It needs numpy."""
 import itertools
+import json
 import pathlib
 import subprocess
 import tempfile
 
 import numpy as np
-from timing import ROOT, medians, seconds_and_peak
+from timing import ROOT, seconds_and_peak
 
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = pathlib.Path(SCRATCH.name)
@@ -42,6 +43,13 @@ def commands(rows, outputs):
     }
 
 
+def round_milliseconds(data, flags):
+    done = subprocess.run([FOLDER / "sounder", "train", data, "--hidden=32,32", "--time=1s", "--json", "--out", next(NAMES), *flags.split()],
+                          check=True, capture_output=True)
+    summary = json.loads(done.stdout)
+    return 1000 * summary["seconds"] / summary["rounds"]
+
+
 def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
@@ -56,8 +64,7 @@ for name in columns[0]:
 
 print()
 DATA = table(5000, 1), table(5000, 1500)
-row("300 rounds", "10-32-32-1", "10-32-32-1500")
+row("a round", "10-32-32-1", "10-32-32-1500")
 row(*["---"] * 3)
 for flags in "", "--jitter 5%", "--loss absolute", "--loss huber", "--bits 4", "--method backprop", "--method classic", "--loss worst":
-    runs = [lambda data=data: cost("train", data, "--hidden=32,32", "--rounds=300", *flags.split(), suffix="")[0] for data in DATA]
-    row(f"`{flags}`" if flags else "default", *(f"{seconds:.2f} s" for seconds in medians(*runs)))
+    row(f"`{flags}`" if flags else "default", *(f"{round_milliseconds(data, flags):.3g} ms" for data in DATA))
