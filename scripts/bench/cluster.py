@@ -72,8 +72,8 @@ def workers():
         times = t1, t2, w1, w2 = [statistics.median(column) for column in zip(*repeats)]
         print(f"| {method} | {what} |", " | ".join(f"{t:.3g} {unit}" for t in times), f"| {w1 / w2:.2f} | {w1 / t1 - 1:+.0%} | {w2 / t2 - 1:+.0%} |", flush=True)
 
-    for method, scale, rounds in ("guided", 16, 200), ("classic", 8, 48):
-        options, models, fits, steady = [profiles(5000), "--method", method, "--scale", scale], set(), [], []
+    for method, rows, scale, rounds in ("guided", 5000, 16, 200), ("guided", 20_000, 64, 80), ("classic", 5000, 8, 48):
+        options, models, fits, steady = [profiles(rows), "--method", method, "--scale", scale], set(), [], []
         for _ in range(REPEATS):
             fits.append([])
             for flags in places.values():
@@ -84,8 +84,8 @@ def workers():
             steady.append([1e3 * m["round_seconds"] for m in report["measurements"]])
         if len(models) != 1:
             sys.exit("the models differ")
-        show(method, "a round", "ms", steady)
-        show(method, f"{rounds} rounds, and moving the data", "s", fits)
+        show(f"{method}, scale {scale}", "a round", "ms", steady)
+        show(f"{method}, scale {scale}", f"{rounds} rounds, and moving the data", "s", fits)
 
 
 @contextlib.contextmanager
