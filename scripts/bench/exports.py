@@ -43,7 +43,8 @@ def compare(name, data, inputs, *flags):
     np.savetxt(text, x, fmt="%.9g")
     want = np.load("want.npy").reshape(len(x), -1)
     spread = np.nanstd(want, axis=0)
-    varies = spread > 0
+    # A few rows can agree so closely that one float32 step is a large share of their spread.
+    varies = (spread > 0) & (np.isfinite(want).sum(axis=0) >= 10)
     gaps = []
     for got in (onnxruntime.InferenceSession("model.onnx").run(None, {"inputs": x})[0],
                 np.loadtxt(io.StringIO(run("./model", input=text.getvalue())), delimiter=",", ndmin=2)):
