@@ -29,7 +29,8 @@ type session struct {
 
 	// These belong to the fit's goroutine.
 	last      wire.Task
-	tree      tree
+	tree      work.Tree
+	total     work.Sums
 	accounted time.Time
 
 	// These are under the coordinator's lock.
@@ -107,7 +108,17 @@ func (s *session) Collect(ctx context.Context) (work.Sums, error) {
 		s.queue = slices.Delete(s.queue, 0, 1)
 		s.account(p, asked)
 	})
-	return s.tree.sum(p, s.fit.Lanes), nil
+	s.total = work.Resize(s.total, p.length)
+	return s.total, s.tree.Sum(p.task, 0, s.fit.Lanes, s.total, p.unpack)
+}
+
+// unpack fills in a subtree that a worker has added. The results cover every lane, some of them perhaps twice.
+func (p *pending) unpack(first, count int, sums work.Sums) (bool, error) {
+	payload, whole := p.results[sched.Span{First: first, Count: count}]
+	if whole {
+		wire.UnpackSums(sums, payload, p.task.Coarse)
+	}
+	return whole, nil
 }
 
 func (s *session) account(p *pending, asked time.Time) {

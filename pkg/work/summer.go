@@ -23,8 +23,7 @@ type Summer struct {
 
 type summerThread struct {
 	lane *lane
-	// spare holds a right-hand subtree for each height.
-	spare [16]Sums
+	tree Tree
 }
 
 // Summer returns a Summer for a fit that has passed Validate.
@@ -81,21 +80,12 @@ func (j *subtrees) Do(thread, part int) {
 		t.lane = newLane(s.fit)
 	}
 	s.parts[part] = Resize(s.parts[part], s.fit.SumsLen(s.task))
-	s.errs[part] = s.subtree(t, s.first+part*s.share, s.share, s.parts[part])
-}
-
-func (s *Summer) subtree(t *summerThread, first, count int, sums Sums) error {
-	if count == 1 {
-		return t.lane.sum(s.task, first, sums)
-	}
-	half := count / 2
-	right := &t.spare[bits.Len(uint(half))]
-	*right = Resize(*right, len(sums))
-	if err := errors.Join(s.subtree(t, first, half, sums), s.subtree(t, first+half, half, *right)); err != nil {
-		return err
-	}
-	s.task.Add(sums, sums, *right)
-	return nil
+	s.errs[part] = t.tree.Sum(s.task, s.first+part*s.share, s.share, s.parts[part], func(first, count int, sums Sums) (bool, error) {
+		if count > 1 {
+			return false, nil
+		}
+		return true, t.lane.sum(s.task, first, sums)
+	})
 }
 
 // stripLen is how much of the body a thread joins at a time.
